@@ -1,0 +1,3 @@
+import { execaSync } from 'execa';
+
+execaSync({ stdio: 'inherit', preferLocal: true })`prisma generate`;

@@ -1,0 +1,313 @@
+import type { BridgeState } from './bridge.ts';
+import type { EventKind } from './events.ts';
+import type { Attempt, RespawnSettings, RunState } from './respawn/model.ts';
+import type { Strategy } from './strategies.ts';
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
+
+export type Role = 'operator' | 'agent' | 'worker' | 'system';
+export type Via = 'mcp' | 'http' | 'dashboard' | 'cli' | 'bridge' | 'elicitation' | 'timer' | 'runner';
+
+export interface Actor {
+  readonly role: Role;
+  readonly name: string;
+  readonly via: Via;
+  /** Set when the token is good for one loop only. */
+  readonly loopId?: string;
+}
+
+export const LOOP_KINDS = ['plain', 'ai2ai', 'respawn'] as const;
+export type LoopKind = (typeof LOOP_KINDS)[number];
+
+export const LOOP_STATUSES = ['running', 'stalled', 'paused', 'exhausted', 'completed', 'stopped'] as const;
+export type LoopStatus = (typeof LOOP_STATUSES)[number];
+export const UNFINISHED: readonly LoopStatus[] = ['running', 'stalled', 'paused'];
+
+export type Outcome = 'pending' | 'acknowledged' | 'timed_out' | 'cleared' | 'forced' | 'skipped' | 'cancelled';
+
+/** Every cause but `operator` needs a person. */
+export type PauseCause = 'operator' | 'confirmation' | 'review' | 'dry' | 'failure';
+
+/**
+ * What a loop awaits. With a prompt pending: its `pickup`, its `ack`, the `interval` of a loop that needs no ack,
+ * the `runner`, or the time to `retry` an attempt. With none: its `pace`, the prompt's `writer`, or its `check`.
+ */
+export type Wait = 'pickup' | 'ack' | 'interval' | 'runner' | 'retry' | 'pace' | 'writer' | 'check';
+
+export interface Gist {
+  readonly iteration: number;
+  readonly text: string;
+}
+
+/** Text that joins a prompt at delivery. */
+export interface Addendum {
+  readonly type: 'note' | 'late_reply';
+  readonly text: string;
+  readonly iteration: number;
+  /** The newest iteration whose prompt was handed out with it. */
+  readonly carriedBy: number | null;
+}
+
+export interface CheckResult {
+  readonly passed: boolean;
+  /** Null when the check was killed or could not start. */
+  readonly exitCode: number | null;
+  readonly output: string;
+  readonly durationMs: number;
+}
+
+/** An operator's order that takes effect once the live attempt's processes have ended. */
+export interface Interrupt {
+  readonly action: 'stop' | 'force';
+  readonly actor: Actor;
+  readonly reason: string | null;
+}
+
+export interface Loop {
+  readonly id: string;
+  readonly version: number;
+  readonly number: number;
+  readonly kind: LoopKind;
+  /** The topic's start. The whole topic has its own row, so that a turn never rewrites it. */
+  readonly title: string;
+  readonly agent: string | null;
+  readonly status: LoopStatus;
+  readonly reason: string | null;
+  readonly pausedFor: PauseCause | null;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly endedAt: number | null;
+
+  readonly interval: number;
+  readonly intervalByOperator: boolean;
+  readonly maxIterations: number;
+  readonly maxCostUsd: number | null;
+  readonly maxTimeMs: number | null;
+  readonly ackTimeout: number;
+  readonly requireAck: boolean;
+  readonly verificationMode: boolean;
+  readonly checkCommand: string | null;
+  readonly checkTimeout: number;
+  readonly cwd: string | null;
+  readonly approveEach: boolean;
+  readonly dryGuard: boolean;
+  readonly autonomous: boolean;
+  readonly strategy: Strategy | null;
+
+  /** The number of the newest iteration issued. */
+  readonly iteration: number;
+  readonly pendingId: number | null;
+  readonly issuedAt: number | null;
+  readonly wait: Wait | null;
+  readonly dueAt: number | null;
+  /** What was left on the clock when a pause or a stop request halted it. */
+  readonly frozenMs: number | null;
+  /** The server that is running this loop's check or writing its prompt, until `dueAt`. */
+  readonly leaseHolder: string | null;
+  readonly stopRequestId: string | null;
+  readonly handedToAgent: number | null;
+  readonly handedToOperator: number | null;
+  /** These three count a run: timeouts, identical replies and claims of done, each in a row. */
+  readonly timeouts: number;
+  readonly repeats: number;
+  readonly doneClaims: number;
+  readonly lastReplyId: number | null;
+  readonly lastReplyHash: string | null;
+  readonly digest: readonly Gist[];
+  readonly addenda: readonly Addendum[];
+  readonly lastCheck: CheckResult | null;
+  /** Null while no cost is known. */
+  readonly costUsd: number | null;
+  /** Running time is `activeMs` plus the time since `activeSince`. */
+  readonly activeMs: number;
+  readonly activeSince: number | null;
+  readonly bridge: BridgeState | null;
+
+  readonly respawn: RespawnSettings | null;
+  readonly runState: RunState | null;
+  /** Only one running loop may hold a work tree. */
+  readonly workTree: string | null;
+  /** Set while processes may be alive for this loop. */
+  readonly attemptId: string | null;
+  readonly interrupt: Interrupt | null;
+}
+
+export interface Topic {
+  readonly id: string;
+  readonly version: number;
+  readonly text: string;
+}
+
+export interface Context {
+  readonly id: string;
+  readonly version: number;
+  readonly values: { readonly [key: string]: Json };
+}
+
+export interface Iteration {
+  readonly id: number;
+  readonly version: number;
+  readonly loopId: string;
+  readonly number: number;
+  readonly outcome: Outcome;
+  readonly issuedAt: number;
+  readonly deliveredAt: number | null;
+  readonly closedAt: number | null;
+  readonly closedBy: string | null;
+  /** `built-in`, or the model that wrote the next action. */
+  readonly writer: string;
+  /** The prompt quotes the first `quoteLength` characters of this reply, which are not stored twice. */
+  readonly quoteId: number | null;
+  readonly quoteLength: number;
+  /** Fingerprints of the stored replies, each followed by a space. */
+  readonly replyHashes: string;
+  readonly progress: string | null;
+  readonly checkResult: CheckResult | null;
+  readonly costUsd: number | null;
+  /** The notes and late replies that the prompt was delivered with. */
+  readonly appendix: string;
+  readonly body: string;
+}
+
+export interface Reply {
+  readonly id: number;
+  readonly iterationId: number;
+  readonly iteration: number;
+  readonly at: number;
+  readonly by: string;
+  readonly via: Via;
+  readonly late: boolean;
+  readonly done: boolean;
+  readonly text: string;
+}
+
+export const REQUEST_POLICIES = ['pre_operation', 'approval', 'emergency_handoff', 'health_check'] as const;
+export type RequestPolicy = (typeof REQUEST_POLICIES)[number];
+export type Decision = 'pending' | 'proceed' | 'abort';
+
+export interface Recipient {
+  readonly agent: string;
+  readonly state: 'unseen' | 'seen' | 'agreed' | 'refused' | 'timed_out';
+  /** The newest answer that came in time. */
+  readonly answer: string | null;
+  /** Ids of the newest notice handed to this agent, and of the newest that its cursor confirmed. */
+  readonly seenUpTo: number;
+  readonly confirmedUpTo: number;
+}
+
+export interface Notice {
+  /** The id of the event that sent it. */
+  readonly id: number;
+  readonly type: 'request' | 'reminder' | 'extension' | 'final_notice';
+  readonly to: readonly string[];
+}
+
+export interface Request {
+  readonly id: string;
+  readonly version: number;
+  readonly number: number;
+  /** True until its notices are no longer delivered, a minute after the decision. */
+  readonly live: boolean;
+  readonly policy: RequestPolicy;
+  readonly sender: string;
+  readonly senderRole: Role;
+  readonly loopId: string | null;
+  /** Set when approving it stops these loops. */
+  readonly stopLoopIds: readonly string[] | null;
+  /** Empty when it goes to the operators. */
+  readonly recipients: readonly Recipient[];
+  readonly notices: readonly Notice[];
+  readonly createdAt: number;
+  readonly timeout: number;
+  /** Reminders count from here: `createdAt`, moved by any downtime. */
+  readonly clockStart: number;
+  readonly reminders: number;
+  readonly extended: boolean;
+  readonly deadline: number;
+  readonly dueAt: number | null;
+  readonly decision: Decision;
+  readonly timedOut: boolean;
+  readonly decidedAt: number | null;
+  readonly decidedBy: string | null;
+  readonly reason: string | null;
+  readonly message: string;
+}
+
+export interface Agent {
+  /** The agent's name. */
+  readonly id: string;
+  readonly version: number;
+  readonly createdAt: number;
+  readonly lastSeenAt: number | null;
+  readonly offline: boolean;
+  readonly autonomous: boolean;
+}
+
+export interface Token {
+  /** The secret's SHA-256. */
+  readonly id: string;
+  readonly version: number;
+  readonly live: boolean;
+  readonly kind: 'agent' | 'worker' | 'session' | 'sign_in';
+  readonly name: string;
+  readonly loopId: string | null;
+  readonly createdAt: number;
+  readonly expiresAt: number | null;
+}
+
+/** A post that is owed to the webhook. Its id is that of the event that it tells of. */
+export interface Webhook {
+  readonly id: number;
+  readonly version: number;
+  readonly live: boolean;
+  readonly payload: { readonly [key: string]: Json };
+  readonly tries: number;
+  readonly sendAt: number;
+}
+
+export interface Event {
+  readonly id: number;
+  readonly at: number;
+  readonly kind: EventKind;
+  readonly actor: string;
+  readonly role: Role;
+  readonly via: Via;
+  readonly loopId: string | null;
+  readonly iteration: number | null;
+  readonly requestId: string | null;
+  /** The agent that it concerns, who need not be the actor. */
+  readonly agent: string | null;
+  readonly reason: string | null;
+  readonly data: { readonly [key: string]: Json } | null;
+}
+
+/** The one row that every commit writes. Its counters hold the last number given out. */
+export interface Meta {
+  readonly id: 1;
+  /** The store's revision. */
+  readonly version: number;
+  readonly heartbeatAt: number;
+  /** The length of the latest downtime that interrupted anything. */
+  readonly gapMs: number;
+  readonly loops: number;
+  readonly iterations: number;
+  readonly replies: number;
+  readonly requests: number;
+  readonly events: number;
+}
+
+export interface Rows {
+  Meta: Meta;
+  Loop: Loop;
+  Topic: Topic;
+  Context: Context;
+  Iteration: Iteration;
+  Reply: Reply;
+  Request: Request;
+  Agent: Agent;
+  Token: Token;
+  Webhook: Webhook;
+  Attempt: Attempt;
+  Event: Event;
+}
+export type TableName = keyof Rows;

@@ -1,0 +1,3 @@
+import type { Sentences } from '../events.ts';
+
+export const respawnSentences = {} satisfies Sentences;

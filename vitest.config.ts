@@ -1,0 +1,16 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 25 } },
+    projects: [
+      { extends: true, test: { name: 'server', include: ['server/**/*.test.ts'] } },
+      { extends: true, test: { name: 'system', include: ['e2e/system/**/*.test.ts'] } },
+      { extends: true, test: { name: 'agents', include: ['e2e/agents/**/*.test.ts'], testTimeout: 240_000 } },
+      { extends: true, test: { name: 'postgres', include: ['e2e/postgres/**/*.test.ts'], testTimeout: 240_000 } },
+      { extends: true, test: { name: 'release', include: ['e2e/release/**/*.test.ts'], testTimeout: 1_200_000 } },
+    ],
+  },
+});
