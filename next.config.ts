@@ -1,0 +1,11 @@
+import type { NextConfig } from 'next';
+
+export default {
+  output: 'export',
+  // `npm run typecheck` checks types; users' builds should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+  // Without this, an install inside another project takes that project's folder for its root.
+  turbopack: { root: process.cwd() },
+  devIndicators: false,
+  agentRules: false,
+} satisfies NextConfig;
