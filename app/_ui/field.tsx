@@ -1,0 +1,108 @@
+import { ChevronDown, Search } from 'lucide-react';
+import { Slot } from 'radix-ui';
+import { type ComponentProps, type ReactElement, type ReactNode, useId } from 'react';
+import { cn } from '../_lib/cn.ts';
+
+// Below 16 px, phones zoom in on a focused field.
+const control =
+  'w-full min-w-0 rounded-md border border-edge bg-surface px-2.5 text-base shadow-xs focus-visible:-outline-offset-1 disabled:opacity-45 md:text-sm';
+
+export function Input({ className, ...props }: ComponentProps<'input'>) {
+  return <input autoComplete="off" className={cn(control, 'h-11 md:h-8', className)} {...props} />;
+}
+
+/** Ctrl or ⌘ with Enter submits its form. */
+export function Textarea({ className, ...props }: ComponentProps<'textarea'>) {
+  return (
+    <textarea
+      dir="auto"
+      className={cn(control, 'field-sizing-content block max-h-72 min-h-20 py-1.5', className)}
+      onKeyDown={(event) => {
+        if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) event.currentTarget.form?.requestSubmit();
+      }}
+      {...props}
+    />
+  );
+}
+
+type SelectProps = ComponentProps<'select'> & { options: Record<string, string> };
+
+export function Select({ options, className, ...props }: SelectProps) {
+  return (
+    <span className={cn('relative block', className)}>
+      <select className={cn(control, 'h-11 appearance-none truncate pe-7 md:h-8')} {...props}>
+        {Object.entries(options).map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <ChevronDown className="pointer-events-none absolute end-2 top-1/2 size-3.5 -translate-y-1/2 text-muted" />
+    </span>
+  );
+}
+
+/** The page's search field, which the `/` key focuses. */
+export function SearchInput({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange(text: string): void;
+}) {
+  return (
+    <span className="relative block min-w-48 grow basis-full md:basis-0">
+      <Search className="pointer-events-none absolute start-2.5 top-1/2 size-3.5 -translate-y-1/2 text-muted" />
+      <Input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        className="ps-8"
+        value={value}
+        onChange={(event) => onChange(event.target.value)}
+      />
+    </span>
+  );
+}
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+}
+
+export function Field({ label, hint, children }: Labelled & { children: ReactElement }) {
+  const id = useId();
+  return (
+    <div className="grid min-w-0 content-start gap-1">
+      <label htmlFor={id} className="font-medium">
+        {label}
+      </label>
+      <Slot.Root id={id} aria-describedby={hint ? `${id}-hint` : undefined}>
+        {children}
+      </Slot.Root>
+      {hint && (
+        <p id={`${id}-hint`} className="text-muted text-xs">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Checkbox({ label, hint, ...props }: Labelled & ComponentProps<'input'>) {
+  return (
+    <label className="flex items-start gap-2">
+      <input type="checkbox" className="mt-0.5 size-4 shrink-0" {...props} />
+      <span>
+        <span className="font-medium">{label}</span>
+        {hint && <span className="block text-muted text-xs">{hint}</span>}
+      </span>
+    </label>
+  );
+}
+
+export function FieldRow({ children }: { children: ReactNode }) {
+  return <div className="grid gap-3 sm:auto-cols-fr sm:grid-flow-col">{children}</div>;
+}

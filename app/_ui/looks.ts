@@ -1,0 +1,81 @@
+import {
+  Ban,
+  Check,
+  CircleCheck,
+  CircleDot,
+  CirclePause,
+  CirclePlay,
+  CircleStop,
+  CircleX,
+  Clock,
+  Eraser,
+  Eye,
+  EyeOff,
+  FastForward,
+  Gauge,
+  SkipForward,
+  TimerOff,
+  TriangleExclamationPoint,
+  Unplug,
+  X,
+} from 'lucide-react';
+import type { LoopKind, LoopStatus, Outcome, Recipient, Request, RequestPolicy } from '@/server/core/model.ts';
+import type { Look } from './badge.tsx';
+
+export const LOOP_STATUS: Record<LoopStatus, Look> = {
+  running: { label: 'Running', icon: CirclePlay, tone: 'info' },
+  stalled: { label: 'Stalled', icon: TriangleExclamationPoint, tone: 'bad' },
+  paused: { label: 'Paused', icon: CirclePause, tone: 'warn' },
+  exhausted: { label: 'Exhausted', icon: Gauge, tone: 'accent' },
+  completed: { label: 'Completed', icon: CircleCheck, tone: 'good' },
+  stopped: { label: 'Stopped', icon: CircleStop, tone: 'neutral' },
+};
+
+export const LOOP_KIND: Record<LoopKind, string> = { ai2ai: 'AI-to-AI', respawn: 'Re-spawn', plain: 'Plain' };
+
+export const OUTCOME: Record<Outcome, Look> = {
+  pending: { label: 'Pending', icon: Clock, tone: 'info' },
+  acknowledged: { label: 'Acknowledged', icon: Check, tone: 'good' },
+  timed_out: { label: 'Timed out', icon: TimerOff, tone: 'bad' },
+  cleared: { label: 'Cleared', icon: Eraser, tone: 'neutral' },
+  forced: { label: 'Forced', icon: FastForward, tone: 'warn' },
+  skipped: { label: 'Skipped', icon: SkipForward, tone: 'neutral' },
+  cancelled: { label: 'Cancelled', icon: Ban, tone: 'neutral' },
+};
+
+export const checkLook = (passed: boolean): Look =>
+  passed
+    ? { label: 'Check passed', icon: CircleCheck, tone: 'good' }
+    : { label: 'Check failed', icon: CircleX, tone: 'bad' };
+
+export const POLICY: Record<RequestPolicy, string> = {
+  pre_operation: 'Pre-operation',
+  approval: 'Approval',
+  emergency_handoff: 'Emergency handoff',
+  health_check: 'Health check',
+};
+
+/** A request that ran out of time is shown as unanswered, never as approved. */
+export function decisionLook({ decision, timedOut }: Pick<Request, 'decision' | 'timedOut'>): Look {
+  if (decision === 'pending') return { label: 'Pending', icon: Clock, tone: 'info' };
+  if (timedOut) {
+    return { label: `Unanswered, ${decision === 'proceed' ? 'proceeded' : 'aborted'}`, icon: TimerOff, tone: 'warn' };
+  }
+  return decision === 'proceed'
+    ? { label: 'Approved', icon: CircleCheck, tone: 'good' }
+    : { label: 'Denied', icon: CircleX, tone: 'bad' };
+}
+
+export const RECIPIENT: Record<Recipient['state'], Look> = {
+  unseen: { label: 'Unseen', icon: EyeOff, tone: 'neutral' },
+  seen: { label: 'Seen', icon: Eye, tone: 'info' },
+  agreed: { label: 'Agreed', icon: Check, tone: 'good' },
+  refused: { label: 'Refused', icon: X, tone: 'bad' },
+  timed_out: OUTCOME.timed_out,
+};
+
+export const AGENT_STATUS = {
+  busy: { label: 'Busy', icon: CircleDot, tone: 'info' },
+  available: { label: 'Available', icon: CircleCheck, tone: 'good' },
+  offline: { label: 'Offline', icon: Unplug, tone: 'bad' },
+} satisfies Record<string, Look>;
