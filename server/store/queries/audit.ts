@@ -1,0 +1,80 @@
+import { describeEvent } from '../../core/events.ts';
+import type { Event } from '../../core/model.ts';
+import { withTexts } from './event-texts.ts';
+import { type EventFilter, lastEventId } from './events.ts';
+import { loopTitles } from './loops.ts';
+import { type Excerpt, excerptOf, parseSearch, termPattern } from './search.ts';
+import type { Source } from './source.ts';
+
+export interface AuditLine extends Event {
+  readonly sentence: string;
+  readonly loopTitle: string | null;
+  /** From the topic, reply, message or check output behind the event; in a search, from a prompt too. */
+  readonly excerpt: Excerpt | null;
+}
+
+export interface AuditPage {
+  readonly filter?: EventFilter;
+  readonly after?: number;
+  readonly before?: number;
+  readonly order: 'asc' | 'desc';
+  readonly limit: number;
+}
+
+export function auditQueries({ db, dialect }: Source) {
+  // Events never change, so each look for a newer mark starts where the last one ended.
+  let review = { scannedTo: 0, upTo: 0, newerMarks: 0 };
+
+  async function linesOf(events: readonly Event[], search?: string): Promise<AuditLine[]> {
+    const pattern = search ? termPattern(parseSearch(search)) : undefined;
+    const titles = await loopTitles(db, events);
+    const lines: AuditLine[] = [];
+    for await (const { event, text } of withTexts(db, events)) {
+      // Prompts all start alike, so one is worth quoting only for a match.
+      const isShown = event.kind === 'iteration.issued' ? pattern && text.search(pattern) >= 0 : text !== '';
+      lines.push({
+        ...event,
+        sentence: describeEvent(event),
+        loopTitle: titles.get(event.loopId) ?? null,
+        excerpt: isShown ? excerptOf(text, pattern) : null,
+      });
+    }
+    return lines;
+  }
+
+  const marksBetween = (after: number, before: number, limit: number) =>
+    dialect.findEvents({ kinds: ['audit.reviewed'] }, { after, before, order: 'desc', limit });
+
+  return {
+    lastEventId: () => lastEventId(db),
+
+    updateIndex: () => dialect.updateIndex(),
+
+    async auditLines({ filter = {}, after = 0, before = Infinity, order, limit }: AuditPage) {
+      const lastId = await lastEventId(db);
+      const range = { after, before: Math.min(before, lastId + 1), order, limit: limit + 1 };
+      const events = await dialect.findEvents(filter, range);
+      const page = events.slice(0, limit);
+      return {
+        lines: await linesOf(page, filter.search),
+        /** The next page's `before`, or in ascending order its `after`. */
+        next: events.length > limit ? (page.at(-1)?.id ?? null) : null,
+        /** The newest event of any kind at the time of reading. */
+        lastId,
+      };
+    },
+
+    async reviewStatus() {
+      let { scannedTo, upTo, newerMarks } = review;
+      const lastId = await lastEventId(db);
+      const [mark] = await marksBetween(scannedTo, lastId + 1, 1);
+      if (mark) {
+        upTo = Number(mark.data?.upTo);
+        newerMarks = (await marksBetween(upTo, lastId + 1, lastId - upTo)).length;
+      }
+      review = { scannedTo: lastId, upTo, newerMarks };
+      // Ids have no gaps. Marking is not itself news.
+      return { lastId, reviewedUpTo: upTo, unreviewed: lastId - upTo - newerMarks };
+    },
+  };
+}

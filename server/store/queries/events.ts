@@ -1,0 +1,47 @@
+import type { EventKind } from '../../core/events.ts';
+import type { Event } from '../../core/model.ts';
+import { asModel, type Db } from './source.ts';
+
+export interface EventFilter {
+  readonly loopId?: string;
+  readonly requestId?: string;
+  readonly agent?: string;
+  readonly actor?: string;
+  readonly kinds?: readonly EventKind[];
+  /** From this time on, and before `to`. */
+  readonly from?: number;
+  readonly to?: number;
+  readonly search?: string;
+}
+
+/** The ids strictly between `after` and `before`, read from one end. */
+export interface EventRange {
+  readonly after: number;
+  readonly before: number;
+  readonly order: 'asc' | 'desc';
+  readonly limit: number;
+}
+
+export async function lastEventId(db: Db): Promise<number> {
+  const last = await db.event.findFirst({ orderBy: { id: 'desc' }, select: { id: true } });
+  return last?.id ?? 0;
+}
+
+/** Applies all of the filter but `search`, to the whole range or only to the ids `among`. */
+export async function scanEvents(db: Db, filter: EventFilter, range: EventRange, among?: number[]): Promise<Event[]> {
+  const { loopId, requestId, agent, actor, kinds, from, to } = filter;
+  const rows = await db.event.findMany({
+    where: {
+      id: { gt: range.after, lt: range.before, in: among },
+      loopId,
+      requestId,
+      agent,
+      actor,
+      kind: kinds && { in: [...kinds] },
+      at: { gte: from, lt: to },
+    },
+    orderBy: { id: range.order },
+    take: range.limit,
+  });
+  return asModel<Event>(rows);
+}

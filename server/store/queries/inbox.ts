@@ -1,0 +1,39 @@
+import type { Loop, Request } from '../../core/model.ts';
+import type { Prisma } from '../generated/sqlite/client.ts';
+import { requestsWithTitles } from './requests.ts';
+import { asModel, type Source } from './source.ts';
+
+/** Most urgent first. A stalled loop is last of those that wait, since its agent may yet revive it. */
+const LOOPS_IN_NEED: Prisma.LoopWhereInput[] = [
+  { status: 'paused', pausedFor: 'failure' },
+  { status: 'paused', pausedFor: 'confirmation' },
+  { status: 'paused', pausedFor: 'review' },
+  { status: 'paused', pausedFor: 'dry' },
+  { status: 'stalled' },
+];
+
+const FOR_OPERATORS: Prisma.RequestWhereInput = { live: true, decision: 'pending', recipients: { equals: [] } };
+
+export function inboxQueries({ db }: Source) {
+  async function inboxCounts() {
+    return {
+      requests: await db.request.count({ where: FOR_OPERATORS }),
+      loops: await db.loop.count({ where: { OR: LOOPS_IN_NEED } }),
+    };
+  }
+
+  return {
+    inboxCounts,
+
+    /** Requests by their deadline; loops by urgency, and then by how long they have waited. */
+    async inbox(limit: number) {
+      const requests = await db.request.findMany({ where: FOR_OPERATORS, orderBy: { deadline: 'asc' }, take: limit });
+      const loops: Loop[] = [];
+      for (const where of LOOPS_IN_NEED) {
+        const rows = await db.loop.findMany({ where, orderBy: { updatedAt: 'asc' }, take: limit - loops.length });
+        loops.push(...asModel<Loop>(rows));
+      }
+      return { requests: await requestsWithTitles(db, asModel<Request>(requests)), loops, counts: await inboxCounts() };
+    },
+  };
+}

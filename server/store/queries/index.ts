@@ -1,0 +1,2 @@
+export type { Queries } from './registry.ts';
+export { openSqliteQueries } from './sqlite/open.ts';

@@ -1,0 +1,79 @@
+import { join, type Sql, sqltag as sql } from '@prisma/client/runtime/client';
+import { type Context, LOOP_STATUSES, type Loop, type LoopKind, type LoopStatus } from '../../core/model.ts';
+import { asModel, type Db, type Source } from './source.ts';
+
+export interface LoopFilter {
+  readonly statuses?: readonly LoopStatus[];
+  readonly kind?: LoopKind;
+  readonly agent?: string;
+  /** Only running loops with a prompt that is not acknowledged yet. */
+  readonly pendingAck?: boolean;
+  /** Each word must be part of the title, id or agent. */
+  readonly search?: string;
+}
+
+const ORDERS = {
+  newest: sql`"number" DESC`,
+  oldest: sql`"number" ASC`,
+  activity: sql`"updatedAt" DESC, "number" DESC`,
+  cost: sql`COALESCE("costUsd", -1) DESC, "number" DESC`,
+  iterations: sql`"iteration" DESC, "number" DESC`,
+};
+export type LoopOrder = keyof typeof ORDERS;
+
+export async function loopTitles(db: Db, rows: readonly { loopId: string | null }[]) {
+  const ids = [...new Set(rows.flatMap(({ loopId }) => loopId ?? []))];
+  const loops = await db.loop.findMany({ where: { id: { in: ids } }, select: { id: true, title: true } });
+  return new Map<string | null, string>(loops.map(({ id, title }) => [id, title]));
+}
+
+export function loopQueries({ db, dialect }: Source) {
+  // Raw SQL, because Prisma's `contains` reads % and _ as wildcards, and on SQLite ignores only ASCII case.
+  function conditionOf({ statuses, kind, agent, pendingAck, search }: LoopFilter): Sql {
+    const searched = sql`"title" || ' ' || "id" || ' ' || COALESCE("agent", '')`;
+    const conditions = [
+      sql`TRUE`,
+      statuses?.length && sql`"status" IN (${join(statuses)})`,
+      kind && sql`"kind" = ${kind}`,
+      agent && sql`"agent" = ${agent}`,
+      pendingAck && sql`"status" = 'running' AND "pendingId" IS NOT NULL AND "requireAck" AND "kind" <> 'respawn'`,
+      ...(search?.match(/\S+/g) ?? []).map((word) => dialect.contains(searched, word)),
+    ];
+    return join(conditions.filter(Boolean), ' AND ');
+  }
+
+  async function loopCounts(filter: LoopFilter = {}) {
+    const rows = await db.$queryRaw<{ status: LoopStatus; count: bigint }[]>`
+      SELECT "status", COUNT(*) AS "count" FROM "Loop" WHERE ${conditionOf(filter)} GROUP BY "status"`;
+    const countOf = (status: LoopStatus) => Number(rows.find((row) => row.status === status)?.count ?? 0);
+    return Object.fromEntries(LOOP_STATUSES.map((status) => [status, countOf(status)])) as Record<LoopStatus, number>;
+  }
+
+  return {
+    loopCounts,
+
+    /** `counts` leaves out the filter's statuses, so that each tells what choosing it would show. */
+    async loopList(page: { filter: LoopFilter; order: LoopOrder; offset: number; limit: number }) {
+      const { filter, order, offset, limit } = page;
+      const counts = await loopCounts({ ...filter, statuses: undefined });
+      const found = await db.$queryRaw<{ id: string }[]>`
+        SELECT "id" FROM "Loop" WHERE ${conditionOf(filter)} ORDER BY ${ORDERS[order]} LIMIT ${limit} OFFSET ${offset}`;
+      const ids = found.map(({ id }) => id);
+      const loops = asModel<Loop>(await db.loop.findMany({ where: { id: { in: ids } } }));
+      const counted = LOOP_STATUSES.filter((status) => !filter.statuses?.length || filter.statuses.includes(status));
+      return {
+        loops: loops.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)),
+        counts,
+        total: counted.reduce((sum, status) => sum + counts[status], 0),
+      };
+    },
+
+    async loop(id: string) {
+      const where = { id };
+      const [loop] = asModel<Loop>(await db.loop.findMany({ where }));
+      const [context] = asModel<Context>(await db.context.findMany({ where }));
+      const topic = await db.topic.findUnique({ where });
+      return loop && { loop, topic: topic?.text ?? '', context: context?.values ?? {} };
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { activityQueries } from './activity.ts';
+import { agentQueries } from './agents.ts';
+import { auditQueries } from './audit.ts';
+import { conversationQueries } from './conversation.ts';
+import { exportQueries } from './export.ts';
+import { inboxQueries } from './inbox.ts';
+import { loopQueries } from './loops.ts';
+import { requestQueries } from './requests.ts';
+import type { Source } from './source.ts';
+
+/** Every query is async, and takes and returns plain data, so that it can be called across threads. */
+export const createQueries = (source: Source) => ({
+  ...activityQueries(source),
+  ...agentQueries(source),
+  ...auditQueries(source),
+  ...conversationQueries(source),
+  ...exportQueries(source),
+  ...inboxQueries(source),
+  ...loopQueries(source),
+  ...requestQueries(source),
+});
+
+export type Queries = ReturnType<typeof createQueries> & { close(): Promise<void> };

@@ -1,0 +1,38 @@
+import type { Decision, Request, RequestPolicy } from '../../core/model.ts';
+import { loopTitles } from './loops.ts';
+import { asModel, type Db, type Source } from './source.ts';
+
+export interface RequestFilter {
+  readonly decisions?: Decision[];
+  readonly policy?: RequestPolicy;
+  readonly loopId?: string;
+}
+
+export async function requestsWithTitles(db: Db, requests: readonly Request[]) {
+  const titles = await loopTitles(db, requests);
+  return requests.map((request) => ({ request, loopTitle: titles.get(request.loopId) ?? null }));
+}
+
+export const requestQueries = ({ db }: Source) => ({
+  /** Newest first. `next` is the `before` of the next page. */
+  async requestList({ filter, before, limit }: { filter: RequestFilter; before?: number; limit: number }) {
+    const { decisions, policy, loopId } = filter;
+    // Every pending request is live, and `live` has an index.
+    const live = decisions?.every((decision) => decision === 'pending') || undefined;
+    const rows = await db.request.findMany({
+      where: { live, decision: { in: decisions }, policy, loopId, number: { lt: before } },
+      orderBy: { number: 'desc' },
+      take: limit + 1,
+    });
+    const page = asModel<Request>(rows.slice(0, limit));
+    return {
+      requests: await requestsWithTitles(db, page),
+      next: rows.length > limit ? (page.at(-1)?.number ?? null) : null,
+    };
+  },
+
+  async request(id: string) {
+    const [found] = await requestsWithTitles(db, asModel<Request>(await db.request.findMany({ where: { id } })));
+    return found;
+  },
+});

@@ -1,0 +1,68 @@
+import { describeEvent } from '../../core/events.ts';
+import type { Json } from '../../core/model.ts';
+import type { EventWithText } from './event-texts.ts';
+
+/** Words that must appear together, in this order. */
+export interface Term {
+  readonly words: readonly string[];
+  /** The last word may be the start of a longer one. */
+  readonly prefix: boolean;
+}
+
+/** Shorter starts fit so many words that they are slow, and of no use. */
+const MIN_PREFIX = 3;
+const EXCERPT_LENGTH = 240;
+const EXCERPT_LEAD = 60;
+
+const LETTER = String.raw`\p{L}\p{N}\p{M}`;
+const WORD = new RegExp(`[${LETTER}]+`, 'gu');
+/** These scripts put no spaces between words, so each character counts as one. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+
+const spaced = (text: string) => text.normalize().replace(UNSPACED, ' $& ');
+
+/** Splits a search at spaces, except inside double quotes. No other character has a meaning. */
+export function parseSearch(search: string): Term[] {
+  return [...search.matchAll(/["“]([^"”]*)["”]|\S+/g)].flatMap(([part, quoted]) => {
+    const words = spaced(quoted ?? part).match(WORD) ?? [];
+    const last = words.at(-1);
+    return last ? [{ words, prefix: quoted === undefined && last.length >= MIN_PREFIX }] : [];
+  });
+}
+
+function stringsIn(value: Json): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** All that a search can find an event by. */
+export function searchableText({ event, text }: EventWithText): string {
+  const parts = [describeEvent(event), event.loopId, event.requestId, ...stringsIn(event.data), text];
+  return spaced(parts.join('\n'));
+}
+
+export interface Excerpt {
+  readonly text: string;
+  /** Where the search's words start and end in `text`. */
+  readonly marks: readonly (readonly [number, number])[];
+}
+
+/** Matches the terms in a text as it was written, for showing them. */
+export function termPattern(terms: readonly Term[]): RegExp {
+  const patterns = terms.map(({ words }) => words.join(`[^${LETTER}]*`));
+  return new RegExp(patterns.map((pattern) => pattern.replace(/^(?=\w)/, '\\b')).join('|'), 'giu');
+}
+
+/** One line of the text: around the first match, or else its start. */
+export function excerptOf(text: string, pattern?: RegExp): Excerpt {
+  const start = Math.max(0, (pattern ? text.search(pattern) : 0) - EXCERPT_LEAD);
+  const end = start + EXCERPT_LENGTH;
+  const middle = text
+    .slice(start, end)
+    .replace(/\p{Cs}/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const line = `${start > 0 ? '…' : ''}${middle}${end < text.length ? '…' : ''}`;
+  const matches = pattern ? [...line.matchAll(pattern)] : [];
+  return { text: line, marks: matches.map(({ index, 0: match }) => [index, index + match.length]) };
+}

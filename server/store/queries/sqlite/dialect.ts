@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { sqltag as sql } from '@prisma/client/runtime/client';
+import type { Event } from '../../../core/model.ts';
+import { type EventFilter, type EventRange, scanEvents } from '../events.ts';
+import type { Db, Dialect } from '../source.ts';
+import { type IndexFile, indexPath, matchOf } from './index-file.ts';
+import { IndexKeeper } from './index-keeper.ts';
+
+const MAX_CANDIDATES = 600;
+
+/** A GLOB pattern, since LIKE knows the case of ASCII letters only. */
+function anyCase(text: string): string {
+  const classes = [...text].map((character) => {
+    const cases = [character, character.toLowerCase(), character.toUpperCase()].filter((it) => [...it].length === 1);
+    return new Set(cases).size > 1 || '*?['.includes(character) ? `[${cases.join('')}]` : character;
+  });
+  return `*${classes.join('')}*`;
+}
+
+export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close(): Promise<void> } {
+  const keeper = new IndexKeeper(db, databaseFile);
+
+  /** The index names candidates, and the store has the last word on each. */
+  async function findIndexed(file: IndexFile, filter: EventFilter, indexed: EventRange): Promise<Event[]> {
+    let range = file.narrow(indexed, filter);
+    const match = matchOf(filter);
+    if (!match) return scanEvents(db, filter, range);
+    const found: Event[] = [];
+    while (found.length < range.limit) {
+      const ids = file.matchingIds(match, { ...range, limit: MAX_CANDIDATES });
+      found.push(...(await scanEvents(db, filter, { ...range, limit: range.limit - found.length }, ids)));
+      const last = ids[MAX_CANDIDATES - 1];
+      if (last === undefined) break;
+      range = range.order === 'asc' ? { ...range, after: last } : { ...range, before: last };
+    }
+    return found;
+  }
+
+  /** Events that the index has not reached are read from the store, but a search must wait for it. */
+  async function find(file: IndexFile, filter: EventFilter, range: EventRange): Promise<Event[] | undefined> {
+    const { upTo } = file.state();
+    if (filter.search && upTo < range.before - 1) return undefined;
+    const parts = [
+      (limit: number) => findIndexed(file, filter, { ...range, before: Math.min(range.before, upTo + 1), limit }),
+      (limit: number) => scanEvents(db, filter, { ...range, after: Math.max(range.after, upTo), limit }),
+    ];
+    const found: Event[] = [];
+    for (const part of range.order === 'asc' ? parts : parts.reverse()) {
+      if (found.length < range.limit) found.push(...(await part(range.limit - found.length)));
+    }
+    return found;
+  }
+
+  return {
+    contains: (column, text) => sql`(${column}) GLOB ${anyCase(text)}`,
+    async findEvents(filter, range) {
+      for (let { before } = range; ; before = Math.min(before, (await keeper.catchUp()) + 1)) {
+        const found = await keeper.read((file) => find(file, filter, { ...range, before }));
+        if (found) return found;
+      }
+    },
+    savedActivity: (since) => keeper.read((file) => file.activity(since)),
+    async updateIndex() {
+      if (existsSync(indexPath(databaseFile))) await keeper.catchUp();
+    },
+    close: () => keeper.close(),
+  };
+}

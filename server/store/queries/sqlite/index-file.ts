@@ -1,0 +1,138 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import Database from 'better-sqlite3';
+import type { Event } from '../../../core/model.ts';
+import { type Activity, addActivity, type SavedActivity } from '../activity.ts';
+import type { EventFilter, EventRange } from '../events.ts';
+import { parseSearch } from '../search.ts';
+
+/** Raise it when the tables or the indexed text change: a file of another format is built anew. */
+const FORMAT = 1;
+const BLOCK_EVENTS = 256;
+
+const TABLES = `
+  CREATE TABLE State (upTo INTEGER NOT NULL, fingerprint TEXT NOT NULL, startedAt INTEGER NOT NULL);
+  CREATE VIRTUAL TABLE Words USING fts5(facets, text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2');
+  CREATE TABLE Block (id INTEGER PRIMARY KEY, minAt REAL NOT NULL, maxAt REAL NOT NULL);
+  CREATE TABLE Activity (at INTEGER PRIMARY KEY, iterations, timeouts, acks, ackTotalMs, ackMaxMs, costUsd);`;
+
+interface State {
+  /** The last event indexed, and what tells it from another store's event of that id. */
+  readonly upTo: number;
+  readonly fingerprint: string;
+  /** The store's last event when the file was made. Prunes up to there left nothing in it. */
+  readonly startedAt: number;
+}
+
+export interface Entry {
+  readonly event: Event;
+  readonly text: string;
+}
+
+const FACETS = ['loopId', 'requestId', 'agent', 'actor'] as const;
+
+/** A field's value as one word. Filters are words too, so that the index intersects any mix of them. */
+const facetWord = (field: string, value: string) => `${field}${Buffer.from(value).toString('hex')}`;
+
+const facetWords = (source: Event | EventFilter) =>
+  FACETS.flatMap((field) => (typeof source[field] === 'string' ? facetWord(field, source[field]) : []));
+
+/** The filter in FTS5's query language: empty if it has nothing to match on, but times. */
+export function matchOf(filter: EventFilter): string {
+  const kinds = filter.kinds && `(${filter.kinds.map((kind) => facetWord('kind', kind)).join(' OR ') || '""'})`;
+  const terms = parseSearch(filter.search ?? '').map(({ words, prefix }) => `"${words.join(' ')}"${prefix ? '*' : ''}`);
+  return [
+    ...[...facetWords(filter), ...(kinds ? [kinds] : [])].map((facet) => `facets: ${facet}`),
+    ...(filter.search ? [`text: (${terms.join(' AND ') || '""'})`] : []),
+  ].join(' AND ');
+}
+
+export const fingerprintOf = (event?: Event) => (event ? `${event.at} ${event.kind} ${event.loopId}` : '');
+
+export const isDamage = (error: unknown) =>
+  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+
+export const indexPath = (databaseFile: string) => `${databaseFile}.index`;
+
+/** A database beside the store, derived from it: words to search and filter by, and the charts' sums. */
+export class IndexFile {
+  readonly #db: Database.Database;
+
+  constructor(databaseFile: string) {
+    this.#db = new Database(indexPath(databaseFile), { fileMustExist: true });
+  }
+
+  /** Replaces any file with an empty one. */
+  static create(databaseFile: string, startedAt: number): IndexFile {
+    const path = indexPath(databaseFile);
+    for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
+    writeFileSync(path, '', { mode: 0o600 });
+    const file = new IndexFile(databaseFile);
+    file.#db.pragma('journal_mode = WAL');
+    file.#db.exec(`${TABLES} INSERT INTO State VALUES (0, '', ${startedAt}); PRAGMA user_version = ${FORMAT};`);
+    return file;
+  }
+
+  hasCurrentFormat(): boolean {
+    return this.#db.pragma('user_version', { simple: true }) === FORMAT;
+  }
+
+  state(): State {
+    return this.#db.prepare('SELECT * FROM State').get() as State;
+  }
+
+  add(entries: readonly Entry[], minutes: readonly Activity[]): void {
+    const last = entries.at(-1)?.event;
+    if (!last) return;
+    const db = this.#db;
+    const addWords = db.prepare('INSERT INTO Words (rowid, facets, text) VALUES (?, ?, ?)');
+    const addTime = db.prepare(`INSERT INTO Block VALUES (@id, @at, @at)
+      ON CONFLICT DO UPDATE SET minAt = min(minAt, @at), maxAt = max(maxAt, @at)`);
+    const getMinute = db.prepare<[number], Activity>('SELECT * FROM Activity WHERE at = ?');
+    const setMinute = db.prepare(
+      'REPLACE INTO Activity VALUES (@at, @iterations, @timeouts, @acks, @ackTotalMs, @ackMaxMs, @costUsd)',
+    );
+    db.transaction(() => {
+      for (const { event } of entries) addTime.run({ id: Math.floor(event.id / BLOCK_EVENTS), at: event.at });
+      for (const minute of minutes) setMinute.run(addActivity(getMinute.get(minute.at), minute));
+      db.prepare('UPDATE State SET upTo = ?, fingerprint = ?').run(last.id, fingerprintOf(last));
+      for (const { event, text } of entries) {
+        addWords.run(BigInt(event.id), [facetWord('kind', event.kind), ...facetWords(event)].join(' '), text);
+      }
+    })();
+  }
+
+  /** Narrows a range of indexed events to the blocks that hold its times. A clock can go back, so ids do not order them. */
+  narrow(range: EventRange, { from, to }: EventFilter): EventRange {
+    if (from === undefined && to === undefined) return range;
+    const { first, last } = this.#db
+      .prepare('SELECT min(id) AS first, max(id) AS last FROM Block WHERE maxAt >= ? AND minAt < ?')
+      .get(from ?? -Infinity, to ?? Infinity) as { first: number | null; last: number | null };
+    if (first === null || last === null) return { ...range, before: range.after };
+    return {
+      ...range,
+      after: Math.max(range.after, first * BLOCK_EVENTS - 1),
+      before: Math.min(range.before, (last + 1) * BLOCK_EVENTS),
+    };
+  }
+
+  matchingIds(match: string, { after, before, order, limit }: EventRange): number[] {
+    // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
+    return this.#db
+      .prepare<unknown[], number>(
+        `SELECT rowid FROM Words WHERE Words MATCH ? AND rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
+      )
+      .pluck()
+      .all(match, BigInt(after), BigInt(before), limit);
+  }
+
+  activity(since: number): SavedActivity {
+    return this.#db.transaction(() => ({
+      upTo: this.state().upTo,
+      minutes: this.#db.prepare<[number], Activity>('SELECT * FROM Activity WHERE at >= ?').all(since),
+    }))();
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,4 @@
+import { openIndexer } from './indexer.ts';
+import { serveWorker } from './lazy-worker.ts';
+
+serveWorker(openIndexer);

@@ -1,0 +1,66 @@
+import { type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
+import { expose, wrap } from 'comlink';
+import nodeEndpoint from 'comlink/dist/umd/node-adapter.js';
+import { builtEntry } from '../../../paths.ts';
+
+interface Closable {
+  close(): Promise<void>;
+}
+type Remote = Record<string, (...args: unknown[]) => Promise<unknown>>;
+
+/** Answers the calls of `lazyWorker`, from inside its thread. */
+export function serveWorker(open: (databaseFile: string) => Closable): void {
+  expose(open(workerData), nodeEndpoint(parentPort as MessagePort));
+}
+
+function startWorker(entry: string, databaseFile: string, onExit: () => void) {
+  const worker = new Worker(builtEntry(entry), { workerData: databaseFile });
+  const remote = wrap<Remote>(nodeEndpoint(worker)) as unknown as Remote;
+  const waiting = new Set<(error: Error) => void>();
+  let cause: unknown;
+  worker.on('error', (error) => {
+    cause = error;
+  });
+  worker.on('exit', () => {
+    onExit();
+    for (const reject of waiting) reject(new Error(`The ${entry} thread ended: ${cause ?? 'closed'}`, { cause }));
+  });
+
+  const call = (name: string, args: unknown[]) =>
+    new Promise((resolve, reject) => {
+      waiting.add(reject);
+      remote[name]?.(...args)
+        .then(resolve, reject)
+        .finally(() => waiting.delete(reject));
+    });
+  return { worker, call };
+}
+
+/** Runs an entry's async functions on a thread that starts at the first call, and again if it has died. */
+export function lazyWorker<Api extends Closable>(entry: string, databaseFile: string): Api {
+  let running: ReturnType<typeof startWorker> | undefined;
+  let isClosed = false;
+
+  async function call(name: string, args: unknown[]) {
+    if (isClosed) throw new Error(`The ${entry} thread is closed.`);
+    running ??= startWorker(entry, databaseFile, () => {
+      running = undefined;
+    });
+    return running.call(name, args);
+  }
+
+  async function close() {
+    isClosed = true;
+    // Closing the database first keeps the thread from being cut off inside native code.
+    await running?.call('close', []).catch(() => {});
+    await running?.worker.terminate();
+  }
+
+  return new Proxy({} as Api, {
+    get(_, name) {
+      // Without this, awaiting the object would take it for a promise.
+      if (name === 'then' || typeof name === 'symbol') return undefined;
+      return name === 'close' ? close : (...args: unknown[]) => call(name, args);
+    },
+  });
+}
