@@ -21,6 +21,8 @@ await build({
   minifySyntax: true,
   external: ['better-sqlite3', 'pg-native', 'bufferutil', 'utf-8-validate'],
   // Bundled CommonJS packages call require() for Node's own modules.
-  banner: { js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);" },
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
   logLevel: 'warning',
 });

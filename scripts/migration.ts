@@ -13,7 +13,7 @@ async function startEngine(datamodels: [string, string][]) {
   const { instance } = await WebAssembly.instantiate(wasm, { './schema_engine_bg.js': glue });
   glue.__wbg_set_wasm(instance.exports);
   (instance.exports.__wbindgen_start as () => void)();
-  const adapter = new PrismaBetterSqlite3({ url: ':memory:', shadowDatabaseUrl: ':memory:' });
+  const adapter = new PrismaBetterSqlite3({ url: ':memory:' });
   const connectToShadowDb = adapter.connectToShadowDb.bind(adapter);
   adapter.connectToShadowDb = async () => {
     const shadow = await connectToShadowDb();
@@ -33,7 +33,7 @@ const migrationDirectories = readdirSync(FOLDER, { withFileTypes: true })
     path: name,
     migrationFile: {
       path: 'migration.sql',
-      content: { tag: 'ok', value: readFileSync(`${FOLDER}/${name}/migration.sql`, 'utf8') },
+      content: { tag: 'ok' as const, value: readFileSync(`${FOLDER}/${name}/migration.sql`, 'utf8') },
     },
   }));
 

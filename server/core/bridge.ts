@@ -1,3 +1,4 @@
+import type { Sentences } from './events.ts';
 import type { Loop } from './model.ts';
 import type { Transaction } from './transaction.ts';
 
@@ -10,3 +11,5 @@ export interface BridgeState {
 export function offerMarker(_tx: Transaction, loop: Loop): string | undefined {
   return loop.bridge?.marker ?? undefined;
 }
+
+export const bridgeSentences = {} satisfies Sentences;

@@ -1,4 +1,5 @@
 import prettyMs from 'pretty-ms';
+import { bridgeSentences } from './bridge.ts';
 import type { Event } from './model.ts';
 import { respawnSentences } from './respawn/events.ts';
 import { writerSentences } from './strategies.ts';
@@ -64,6 +65,7 @@ const sentences = {
     Number(e.data?.gapMs) > 0
       ? `No server was awake for ${duration(e.data?.gapMs)}, so open deadlines moved later by as much`
       : `The clock went back by ${duration(e.data?.gapMs)}, and open deadlines moved with it`,
+  ...bridgeSentences,
   ...writerSentences,
   ...respawnSentences,
 } satisfies Sentences;

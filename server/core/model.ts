@@ -1,6 +1,6 @@
 import type { BridgeState } from './bridge.ts';
 import type { EventKind } from './events.ts';
-import type { Attempt, RespawnSettings, RunState } from './respawn/model.ts';
+import type { Attempt, Diff, Output, RespawnSettings, Rollback, RunState, Worker } from './respawn/model.ts';
 import type { Strategy } from './strategies.ts';
 
 export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
@@ -37,6 +37,15 @@ export type Wait = 'pickup' | 'ack' | 'interval' | 'runner' | 'retry' | 'pace' |
 export interface Gist {
   readonly iteration: number;
   readonly text: string;
+}
+
+/** Enough about the newest accepted reply to issue a prompt without reading it. */
+export interface LastReply {
+  readonly id: number;
+  readonly iteration: number;
+  readonly hash: string;
+  readonly length: number;
+  readonly quoteLength: number;
 }
 
 /** Text that joins a prompt at delivery. */
@@ -111,8 +120,7 @@ export interface Loop {
   readonly timeouts: number;
   readonly repeats: number;
   readonly doneClaims: number;
-  readonly lastReplyId: number | null;
-  readonly lastReplyHash: string | null;
+  readonly lastReply: LastReply | null;
   readonly digest: readonly Gist[];
   readonly addenda: readonly Addendum[];
   readonly lastCheck: CheckResult | null;
@@ -287,8 +295,6 @@ export interface Meta {
   /** The store's revision. */
   readonly version: number;
   readonly heartbeatAt: number;
-  /** The length of the latest downtime that interrupted anything. */
-  readonly gapMs: number;
   readonly loops: number;
   readonly iterations: number;
   readonly replies: number;
@@ -308,6 +314,10 @@ export interface Rows {
   Token: Token;
   Webhook: Webhook;
   Attempt: Attempt;
+  Output: Output;
+  Diff: Diff;
+  Rollback: Rollback;
+  Worker: Worker;
   Event: Event;
 }
 export type TableName = keyof Rows;

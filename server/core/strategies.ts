@@ -16,6 +16,6 @@ export function needsWriter(_tx: Transaction, _loop: Loop): boolean {
 /** The built-in writer's next action for the iteration about to be issued. */
 export function nextAction(_tx: Transaction, loop: Loop): string {
   if (loop.lastCheck?.passed === false) return 'Fix the cause of the first failure above, then run the check again.';
-  if (loop.lastReplyId === null) return 'Look at the present state, then take the most valuable first step.';
+  if (loop.lastReply === null) return 'Look at the present state, then take the most valuable first step.';
   return 'Build on your last reply: take the most valuable step that is still open, and check that it works.';
 }

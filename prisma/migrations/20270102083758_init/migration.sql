@@ -4,7 +4,69 @@ CREATE TABLE "Attempt" (
     "version" INTEGER NOT NULL,
     "live" BOOLEAN NOT NULL,
     "loopId" TEXT NOT NULL,
-    "iteration" INTEGER NOT NULL
+    "iteration" INTEGER NOT NULL,
+    "number" INTEGER NOT NULL,
+    "worker" TEXT NOT NULL,
+    "phase" TEXT NOT NULL,
+    "tokenId" TEXT NOT NULL,
+    "startedAt" REAL NOT NULL,
+    "dueAt" REAL,
+    "endedAt" REAL,
+    "result" TEXT,
+    "reason" TEXT,
+    "usage" JSONB NOT NULL,
+    "costUsd" REAL,
+    "costEstimated" BOOLEAN NOT NULL,
+    "votes" JSONB NOT NULL,
+    "consensus" REAL,
+    "changes" JSONB,
+    "logFile" TEXT NOT NULL,
+    "outputs" INTEGER NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Output" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "loopId" TEXT NOT NULL,
+    "attemptId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "steps" JSONB NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Diff" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "loopId" TEXT NOT NULL,
+    "truncated" BOOLEAN NOT NULL,
+    "patch" TEXT NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "Rollback" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "live" BOOLEAN NOT NULL,
+    "loopId" TEXT NOT NULL,
+    "worker" TEXT NOT NULL,
+    "workTree" TEXT NOT NULL,
+    "target" TEXT NOT NULL,
+    "saved" TEXT NOT NULL,
+    "started" BOOLEAN NOT NULL,
+    "outcome" JSONB
+);
+
+-- CreateTable
+CREATE TABLE "Worker" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
+    "live" BOOLEAN NOT NULL,
+    "session" TEXT NOT NULL,
+    "labels" JSONB NOT NULL,
+    "roots" JSONB,
+    "slots" INTEGER NOT NULL,
+    "seenAt" REAL NOT NULL
 );
 
 -- CreateTable
@@ -12,7 +74,6 @@ CREATE TABLE "Meta" (
     "id" INTEGER NOT NULL PRIMARY KEY,
     "version" INTEGER NOT NULL,
     "heartbeatAt" REAL NOT NULL,
-    "gapMs" REAL NOT NULL,
     "loops" INTEGER NOT NULL,
     "iterations" INTEGER NOT NULL,
     "replies" INTEGER NOT NULL,
@@ -62,8 +123,7 @@ CREATE TABLE "Loop" (
     "timeouts" INTEGER NOT NULL,
     "repeats" INTEGER NOT NULL,
     "doneClaims" INTEGER NOT NULL,
-    "lastReplyId" INTEGER,
-    "lastReplyHash" TEXT,
+    "lastReply" JSONB,
     "digest" JSONB NOT NULL,
     "addenda" JSONB NOT NULL,
     "lastCheck" JSONB,
@@ -211,6 +271,15 @@ CREATE INDEX "Attempt_live_idx" ON "Attempt"("live");
 CREATE INDEX "Attempt_loopId_iteration_idx" ON "Attempt"("loopId", "iteration");
 
 -- CreateIndex
+CREATE INDEX "Output_loopId_attemptId_number_idx" ON "Output"("loopId", "attemptId", "number");
+
+-- CreateIndex
+CREATE INDEX "Diff_loopId_idx" ON "Diff"("loopId");
+
+-- CreateIndex
+CREATE INDEX "Rollback_live_idx" ON "Rollback"("live");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Loop_number_key" ON "Loop"("number");
 
 -- CreateIndex
@@ -237,8 +306,5 @@ CREATE INDEX "Token_live_idx" ON "Token"("live");
 -- CreateIndex
 CREATE INDEX "Webhook_live_idx" ON "Webhook"("live");
 
--- CreateIndex
-CREATE INDEX "Event_loopId_id_idx" ON "Event"("loopId", "id");
-
--- CreateIndex
-CREATE INDEX "Event_requestId_id_idx" ON "Event"("requestId", "id");
+-- The one Meta row
+INSERT INTO "Meta" VALUES (1, 0, 0, 0, 0, 0, 0, 0);

@@ -1,0 +1,104 @@
+// Loops, requests and attempts wait by one mechanism: an absolute `dueAt` in their row.
+import { onLoopDeadline } from './loops/deadline.ts';
+import { pause } from './loops/status.ts';
+import type { Loop, Request } from './model.ts';
+import { onRequestDeadline } from './requests/deadline.ts';
+import { onDowntime, onLeaseExpired } from './respawn/deadline.ts';
+import type { Attempt } from './respawn/model.ts';
+import type { Rule, Transaction } from './transaction.ts';
+import type { World } from './world.ts';
+
+const HEARTBEAT_MS = 1000;
+/** A longer silence than this is no longer put down to a busy server. */
+const DOWNTIME_MS = 3000;
+
+export interface Deadline {
+  readonly id: string;
+  readonly dueAt: number;
+  readonly fire: Rule<void>;
+  /** Takes the row off the clock when firing throws, so that it cannot fail for ever. */
+  readonly setAside: (tx: Transaction, fault: string) => void;
+}
+
+const faultReason = (fault: string) => `its deadline could not be handled (${fault})`;
+
+function setLoopAside(tx: Transaction, loop: Loop, fault: string): void {
+  pause(tx, loop, 'failure', faultReason(fault));
+}
+
+function setRequestAside(tx: Transaction, request: Request, fault: string): void {
+  const reason = faultReason(fault);
+  tx.update('Request', request, { dueAt: null, live: false });
+  if (request.decision !== 'pending') return;
+  tx.update('Request', request, { decision: 'abort', reason, decidedAt: tx.now });
+  tx.record('request.decided', { requestId: request.id, reason, data: { decision: 'abort', timedOut: false } });
+  for (const loop of tx.all('Loop').filter(({ stopRequestId }) => stopRequestId === request.id)) {
+    tx.update('Loop', loop, { stopRequestId: null });
+    setLoopAside(tx, loop, fault);
+  }
+}
+
+function setAttemptAside(tx: Transaction, attempt: Attempt, fault: string): void {
+  tx.update('Attempt', attempt, { dueAt: null });
+  setLoopAside(tx, tx.get('Loop', attempt.loopId), fault);
+}
+
+/** The deadlines that have passed, earliest first. Leaves `world.soonest` at the earliest of the rest. */
+export function takeDueDeadlines(world: World, now: number): Deadline[] {
+  const due: Deadline[] = [];
+  world.soonest = Number.POSITIVE_INFINITY;
+
+  function collect<Row extends { id: string; dueAt: number | null }>(
+    rows: Iterable<Row>,
+    fire: (tx: Transaction, row: Row) => void,
+    setAside: (tx: Transaction, row: Row, fault: string) => void,
+  ): void {
+    for (const row of rows) {
+      const { id, dueAt } = row;
+      if (dueAt === null) continue;
+      if (dueAt > now) world.soonest = Math.min(world.soonest, dueAt);
+      // An earlier deadline of the same batch may have moved this one.
+      else
+        due.push({
+          id,
+          dueAt,
+          fire: (tx) => row.dueAt === dueAt && fire(tx, row),
+          setAside: (tx, fault) => setAside(tx, row, fault),
+        });
+    }
+  }
+
+  collect(world.tables.Loop.rows.values(), onLoopDeadline, setLoopAside);
+  collect(world.tables.Request.rows.values(), onRequestDeadline, setRequestAside);
+  collect(world.tables.Attempt.rows.values(), onLeaseExpired, setAttemptAside);
+  return due.sort((a, b) => a.dueAt - b.dueAt);
+}
+
+/** Whether any clock is running, against which downtime would count. */
+function hasClocks(world: World): boolean {
+  if (world.soonest < Number.POSITIVE_INFINITY) return true;
+  for (const loop of world.tables.Loop.group('respawn')) if (loop.status === 'running' || loop.attemptId) return true;
+  return false;
+}
+
+export const needsHeartbeat = (world: World, now: number): boolean =>
+  Math.abs(now - world.meta.heartbeatAt) >= HEARTBEAT_MS && hasClocks(world);
+
+/** Moves every clock by the time since the last heartbeat, if no server was awake for it or the clock jumped. */
+export function forgiveDowntime(tx: Transaction, isRestart: boolean): void {
+  const gapMs = tx.now - tx.world.meta.heartbeatAt;
+  const isGap = isRestart ? gapMs !== 0 : gapMs > DOWNTIME_MS || gapMs < -HEARTBEAT_MS;
+  if (!isGap || !hasClocks(tx.world)) return;
+  const shifted = (time: number | null) => (time === null ? null : time + gapMs);
+  for (const loop of tx.all('Loop')) {
+    if (loop.dueAt === null && loop.activeSince === null) continue;
+    tx.update('Loop', loop, { dueAt: shifted(loop.dueAt), activeSince: shifted(loop.activeSince) });
+  }
+  for (const request of tx.all('Request')) {
+    const clock = { clockStart: request.clockStart + gapMs, deadline: request.deadline + gapMs };
+    tx.update('Request', request, { dueAt: shifted(request.dueAt), ...(request.decision === 'pending' && clock) });
+  }
+  for (const attempt of tx.all('Attempt')) tx.update('Attempt', attempt, { dueAt: shifted(attempt.dueAt) });
+  tx.record('clock.shifted', { data: { gapMs } });
+  onDowntime(tx, gapMs, isRestart);
+}

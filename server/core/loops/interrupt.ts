@@ -1,0 +1,68 @@
+// Stop, Force and Clear: the orders that close an iteration without a reply.
+import type { Interrupt, Loop } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import type { Transaction } from '../transaction.ts';
+import { advance } from './advance.ts';
+import { isActive } from './clock.ts';
+import { closeIteration, finish, revive } from './status.ts';
+
+/** Refuses an order given on a stale view, which would hit a later iteration than its author saw. */
+export function checkIteration(loop: Loop, seen: number | undefined): void {
+  if (seen === undefined || seen === loop.iteration) return;
+  throw new Refusal('conflict', `The loop has moved on to iteration ${loop.iteration}. Look at that one first.`);
+}
+
+function carryOut(tx: Transaction, loop: Loop, { action, reason }: Interrupt): void {
+  if (action === 'stop') {
+    finish(tx, loop, 'stopped', reason);
+    return;
+  }
+  if (!closeIteration(tx, loop, 'forced', { reason })) tx.recordOn(loop, 'iteration.forced', { reason });
+  revive(tx, loop);
+  advance(tx, loop, 'at_once');
+}
+
+function order(tx: Transaction, loop: Loop, action: Interrupt['action'], reason: string | null): void {
+  const interrupt = { action, reason, actor: tx.actor };
+  if (loop.attemptId === null) {
+    carryOut(tx, loop, interrupt);
+  } else if (loop.interrupt?.action !== 'stop') {
+    tx.update('Loop', loop, { interrupt });
+    tx.recordOn(loop, 'loop.interrupted', { reason, data: { action } });
+  }
+}
+
+/** For the runner, once it has cleared `attemptId`. Returns whether an order was waiting. */
+export function applyInterrupt(tx: Transaction, loop: Loop): boolean {
+  const { interrupt } = loop;
+  if (!interrupt) return false;
+  tx.update('Loop', loop, { interrupt: null });
+  carryOut(tx.as(interrupt.actor), loop, interrupt);
+  return true;
+}
+
+export function stopLoop(tx: Transaction, loop: Loop, reason: string | null): void {
+  if (loop.status === 'completed')
+    throw new Refusal('conflict', `Loop ${loop.id} has completed, so there is nothing to stop.`);
+  if (loop.status !== 'stopped') order(tx, loop, 'stop', reason);
+}
+
+export function forceNext(tx: Transaction, loop: Loop, reason: string | null): void {
+  if (!isActive(loop)) {
+    const state = loop.stopRequestId ? 'waiting for an answer to a stop request' : loop.status;
+    throw new Refusal('conflict', `Loop ${loop.id} is ${state}. Only a running or stalled loop can be forced.`);
+  }
+  order(tx, loop, 'force', reason);
+}
+
+/** Closes the pending iterations of these loops, and returns how many there were. */
+export function clearPending(tx: Transaction, loops: readonly Loop[], reason: string | null = null): number {
+  const mayClear = (loop: Loop) => loop.kind !== 'respawn' || (loop.attemptId === null && tx.actor.role === 'operator');
+  const pending = loops.filter((loop) => loop.pendingId !== null && mayClear(loop));
+  for (const loop of pending) {
+    closeIteration(tx, loop, 'cleared', { reason });
+    revive(tx, loop);
+    advance(tx, loop, 'at_once');
+  }
+  return pending.length;
+}

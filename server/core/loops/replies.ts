@@ -1,0 +1,81 @@
+import type { Iteration, Loop, Reply } from '../model.ts';
+import { GIST_BYTES, QUOTE_BYTES } from '../prompt-body.ts';
+import { fingerprint, head, oneLine, shorten } from '../text.ts';
+import type { Transaction } from '../transaction.ts';
+import { closeIteration } from './status.ts';
+
+const DIGEST_LENGTH = 5;
+const LATE_REPLIES_CARRIED = 3;
+
+export interface ReplyInput {
+  readonly text: string;
+  readonly done: boolean;
+}
+
+/** Stores the text, unless it is empty: an ack with no words is no reply. */
+function store(tx: Transaction, loop: Loop, iteration: Iteration, reply: ReplyInput, hash: string, late: boolean) {
+  const { text, done } = reply;
+  if (text === '') return;
+  const { number } = iteration;
+  const { name: by, via } = tx.actor;
+  const row: Reply = {
+    id: tx.next('replies'),
+    iterationId: iteration.id,
+    iteration: number,
+    at: tx.now,
+    by,
+    via,
+    late,
+    done,
+    text,
+  };
+  tx.update('Iteration', iteration, { replyHashes: `${iteration.replyHashes}${hash} ` });
+  const digest = [...loop.digest.slice(1 - DIGEST_LENGTH), { iteration: number, text: oneLine(text, GIST_BYTES) }];
+  tx.update('Loop', loop, { digest });
+  return tx.insert('Reply', row);
+}
+
+/** Closes the pending iteration with this reply. The caller decides what follows. */
+export function acceptReply(tx: Transaction, loop: Loop, reply: ReplyInput): void {
+  const { text, done } = reply;
+  const iteration = tx.iteration(loop, loop.iteration);
+  const hash = fingerprint(text);
+  const stored = store(tx, loop, iteration, reply, hash, false);
+  // An operator's bare Ack says nothing about whether the agent has run dry.
+  if (stored || tx.actor.role === 'agent') {
+    const repeats = !stored || hash === loop.lastReply?.hash ? loop.repeats + 1 : 1;
+    tx.update('Loop', loop, { repeats, doneClaims: done ? loop.doneClaims + 1 : 0 });
+  }
+  const quoteLength = head(text, QUOTE_BYTES).length;
+  tx.update('Loop', loop, {
+    timeouts: 0,
+    lastReply: stored
+      ? { id: stored.id, iteration: iteration.number, hash, length: text.length, quoteLength }
+      : loop.lastReply,
+  });
+  if (loop.addenda.length > 0) {
+    tx.update('Loop', loop, { addenda: loop.addenda.filter(({ carriedBy }) => carriedBy !== iteration.number) });
+  }
+  closeIteration(tx, loop, 'acknowledged', done ? { data: { done } } : {});
+}
+
+/** Stores a reply to a closed iteration, unless it is there already. */
+export function acceptLateReply(tx: Transaction, loop: Loop, iteration: Iteration, reply: ReplyInput) {
+  const { text } = reply;
+  const hash = fingerprint(text);
+  if (text === '' ? iteration.outcome === 'acknowledged' : iteration.replyHashes.includes(hash)) return 'duplicate';
+  tx.update('Loop', loop, { timeouts: 0, updatedAt: tx.now });
+  const stored = store(tx, loop, iteration, reply, hash, true);
+  if (stored) {
+    const older = loop.addenda.filter(({ type }) => type === 'late_reply').slice(0, 1 - LATE_REPLIES_CARRIED);
+    const late = {
+      type: 'late_reply',
+      text: shorten(text, 5000),
+      iteration: iteration.number,
+      carriedBy: null,
+    } as const;
+    tx.update('Loop', loop, { addenda: [...loop.addenda.filter((addendum) => !older.includes(addendum)), late] });
+  }
+  tx.recordOn(loop, 'iteration.replied_late', { iteration: iteration.number, data: stored && { replyId: stored.id } });
+  return 'late';
+}

@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { agentNameSchema, knownAgent } from '../agents.ts';
+import { MAX_DURATION_MS, MAX_ITERATIONS } from '../limits.ts';
+import type { Json, Loop } from '../model.ts';
+import { MAX_AGENT_INTERVAL_MS, PACE } from '../policies.ts';
+import { Refusal } from '../refusal.ts';
+import { checkRespawnSettings } from '../respawn/settings.ts';
+import { strategySchema } from '../strategies.ts';
+import type { Transaction } from '../transaction.ts';
+
+export const durationSchema = z.int().min(1).max(MAX_DURATION_MS);
+
+/** All that an operator can set. Agents reach only the few that their tools name. */
+export const loopSettingsSchema = z
+  .strictObject({
+    agent: agentNameSchema.nullable(),
+    interval: z.int().min(0).max(MAX_DURATION_MS),
+    maxIterations: z.int().min(1).max(MAX_ITERATIONS),
+    maxCostUsd: z.number().positive().nullable(),
+    maxTimeMs: z.int().positive().nullable(),
+    ackTimeout: durationSchema,
+    requireAck: z.boolean(),
+    verificationMode: z.boolean(),
+    checkCommand: z.string().trim().min(1).max(8192).nullable(),
+    checkTimeout: durationSchema,
+    cwd: z.string().min(1).max(4096).nullable(),
+    approveEach: z.boolean(),
+    dryGuard: z.boolean(),
+    autonomous: z.boolean(),
+    strategy: strategySchema.nullable(),
+  })
+  .partial();
+export type LoopSettings = z.infer<typeof loopSettingsSchema>;
+
+export function paceOf({ kind, requireAck }: Pick<Loop, 'kind' | 'requireAck'>) {
+  if (kind === 'ai2ai') return PACE.ai2ai;
+  return requireAck ? PACE.immediate : PACE.unacknowledged;
+}
+
+function checkAgentInterval(loop: Loop, interval: number): void {
+  if (loop.intervalByOperator) {
+    throw new Refusal(
+      'forbidden',
+      `An operator set this loop's interval to ${loop.interval} ms. Ask them to change it.`,
+    );
+  }
+  if (interval > MAX_AGENT_INTERVAL_MS) {
+    throw new Refusal('invalid_input', `An agent may set an interval of at most ${MAX_AGENT_INTERVAL_MS} ms (10 min).`);
+  }
+}
+
+function checkCombination(loop: Loop): void {
+  const refuse = (message: string) => new Refusal('invalid_input', message);
+  if (!loop.requireAck && loop.kind !== 'plain') throw refuse('Only a plain loop can have requireAck: false.');
+  if (loop.checkCommand !== null && loop.cwd === null) throw refuse('A check command needs a directory: set cwd too.');
+  if (loop.kind === 'respawn' && loop.agent !== null) throw refuse('A re-spawn loop cannot be assigned to an agent.');
+}
+
+/** Applies settings, and returns what was really set, with a notice if the interval had to be raised. */
+export function applySettings(tx: Transaction, loop: Loop, settings: LoopSettings) {
+  const changes = Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  if (settings.agent) knownAgent(tx, settings.agent);
+  if (settings.interval !== undefined) {
+    if (tx.actor.role === 'agent') checkAgentInterval(loop, settings.interval);
+    else tx.update('Loop', loop, { intervalByOperator: true });
+  }
+  if (settings.agent !== undefined && settings.agent !== loop.agent) {
+    tx.update('Loop', loop, { handedToAgent: null, bridge: null });
+  }
+  tx.update('Loop', loop, changes);
+  checkCombination(loop);
+  if (loop.respawn) checkRespawnSettings(loop, settings);
+
+  const { floor } = paceOf(loop);
+  let notice: string | undefined;
+  if (loop.interval < floor) {
+    notice = `The interval was raised from ${loop.interval} ms to ${floor} ms, the least for this kind of loop.`;
+    changes.interval = floor;
+    tx.update('Loop', loop, { interval: floor });
+  }
+  return { changes: changes as Record<string, Json>, notice };
+}

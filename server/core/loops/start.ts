@@ -1,0 +1,103 @@
+import { MAX_UNFINISHED_LOOPS } from '../limits.ts';
+import type { Loop, LoopKind } from '../model.ts';
+import { CHECK_TIMEOUT_MS, DEFAULT_MAX_ITERATIONS, POLICIES } from '../policies.ts';
+import { Refusal } from '../refusal.ts';
+import { oneLine } from '../text.ts';
+import type { Transaction } from '../transaction.ts';
+import { isUnfinished } from '../world.ts';
+import { advance } from './advance.ts';
+import { applySettings, type LoopSettings, paceOf } from './settings.ts';
+import { asksToVerify, checkedTopic } from './start-phrase.ts';
+
+export interface NewLoop extends Partial<Pick<Loop, 'respawn' | 'runState' | 'workTree'>> {
+  readonly kind: LoopKind;
+  readonly topic: string;
+  readonly settings?: LoopSettings;
+}
+
+/** Refuses unless this loop may be running beside the others. */
+export function checkRoomToRun(tx: Transaction, loop: Loop): void {
+  const loops = tx.world.tables.Loop;
+  if (loops.rows.size > MAX_UNFINISHED_LOOPS && tx.all('Loop').filter(isUnfinished).length > MAX_UNFINISHED_LOOPS) {
+    throw new Refusal('limit_reached', 'The limit of 20,000 unfinished loops is reached. An operator can stop some.');
+  }
+  if (loop.workTree === null) return;
+  for (const other of loops.group('respawn')) {
+    if (other !== loop && other.workTree === loop.workTree && (other.status === 'running' || other.attemptId)) {
+      throw new Refusal(
+        'conflict',
+        `Loop ${other.id} is running in that work tree. Pause or stop it, or use --worktree.`,
+      );
+    }
+  }
+}
+
+export function startLoop(tx: Transaction, { kind, settings = {}, ...rest }: NewLoop): { loop: Loop; notice?: string } {
+  if (tx.actor.loopId !== undefined) {
+    throw new Refusal('forbidden', `This token is good for loop ${tx.actor.loopId} only, and cannot start another.`);
+  }
+  const topic = checkedTopic(rest.topic);
+  const number = tx.next('loops');
+  const requireAck = settings.requireAck ?? (kind !== 'plain' || tx.settings.plainRequireAck);
+  const loop = tx.insert('Loop', {
+    id: `${kind === 'plain' ? 'loop' : kind}_${number}_${tx.now}`,
+    version: tx.revision,
+    number,
+    kind,
+    title: oneLine(topic, 200),
+    agent: tx.actor.role === 'agent' ? tx.actor.name : null,
+    status: 'running',
+    reason: null,
+    pausedFor: null,
+    createdAt: tx.now,
+    updatedAt: tx.now,
+    endedAt: null,
+    interval: paceOf({ kind, requireAck }).default,
+    intervalByOperator: false,
+    maxIterations: DEFAULT_MAX_ITERATIONS,
+    maxCostUsd: null,
+    maxTimeMs: null,
+    ackTimeout: kind === 'plain' ? tx.settings.plainAckTimeout : POLICIES.work.timeout,
+    requireAck,
+    verificationMode: asksToVerify(topic),
+    checkCommand: null,
+    checkTimeout: CHECK_TIMEOUT_MS,
+    cwd: null,
+    approveEach: false,
+    dryGuard: true,
+    autonomous: false,
+    strategy: null,
+    iteration: 0,
+    pendingId: null,
+    issuedAt: null,
+    wait: null,
+    dueAt: null,
+    frozenMs: null,
+    leaseHolder: null,
+    stopRequestId: null,
+    handedToAgent: null,
+    handedToOperator: null,
+    timeouts: 0,
+    repeats: 0,
+    doneClaims: 0,
+    lastReply: null,
+    digest: [],
+    addenda: [],
+    lastCheck: null,
+    costUsd: null,
+    activeMs: 0,
+    activeSince: tx.now,
+    bridge: null,
+    respawn: rest.respawn ?? null,
+    runState: rest.runState ?? null,
+    workTree: rest.workTree ?? null,
+    attemptId: null,
+    interrupt: null,
+  });
+  tx.insert('Topic', { id: loop.id, version: tx.revision, text: topic });
+  const { changes, notice } = applySettings(tx, loop, settings);
+  checkRoomToRun(tx, loop);
+  tx.recordOn(loop, 'loop.started', { data: { kind, ...changes } });
+  advance(tx, loop);
+  return { loop, notice };
+}

@@ -1,0 +1,69 @@
+import type { Iteration, Loop, LoopStatus, Outcome, PauseCause } from '../model.ts';
+import { withdrawStopRequest } from '../requests/decide.ts';
+import { type EventFacts, SYSTEM, type Transaction } from '../transaction.ts';
+import { announce } from '../webhooks.ts';
+import { applyHold, awaitAnswer, runningTime, startWait } from './clock.ts';
+
+export function setStatus(tx: Transaction, loop: Loop, status: LoopStatus, reason: string | null): void {
+  tx.update('Loop', loop, {
+    status,
+    reason,
+    pausedFor: null,
+    endedAt: null,
+    updatedAt: tx.now,
+    activeMs: runningTime(loop, tx.now),
+    activeSince: status === 'running' ? tx.now : null,
+  });
+}
+
+export function closeIteration(
+  tx: Transaction,
+  loop: Loop,
+  outcome: Exclude<Outcome, 'pending'>,
+  facts: EventFacts = {},
+): Iteration | undefined {
+  if (loop.pendingId === null) return;
+  const iteration = tx.get('Iteration', loop.pendingId);
+  tx.update('Iteration', iteration, { outcome, closedAt: tx.now, closedBy: tx.actor.name });
+  tx.update('Loop', loop, { pendingId: null, updatedAt: tx.now });
+  startWait(tx, loop, null, null);
+  tx.recordOn(loop, `iteration.${outcome}`, facts);
+  return iteration;
+}
+
+export function pause(tx: Transaction, loop: Loop, cause: PauseCause, reason: string): void {
+  setStatus(tx, loop, 'paused', reason);
+  tx.update('Loop', loop, { pausedFor: cause });
+  applyHold(tx, loop);
+  const event = tx.recordOn(loop, 'loop.paused', { reason, data: { cause } }, cause === 'operator' ? tx.actor : SYSTEM);
+  if (cause !== 'operator') announce(tx, event, loop.title);
+}
+
+export function stall(tx: Transaction, loop: Loop, reason: string): void {
+  setStatus(tx, loop, 'stalled', reason);
+  startWait(tx, loop, loop.wait, null);
+  announce(tx, tx.recordOn(loop, 'loop.stalled', { reason }, SYSTEM), loop.title);
+}
+
+export function revive(tx: Transaction, loop: Loop): void {
+  if (loop.status !== 'stalled') return;
+  setStatus(tx, loop, 'running', null);
+  tx.update('Loop', loop, { timeouts: 0 });
+  tx.recordOn(loop, 'loop.revived');
+  if (loop.pendingId !== null) awaitAnswer(tx, loop, loop.wait === 'ack');
+}
+
+/** Ends a loop that has no live attempt. */
+export function finish(
+  tx: Transaction,
+  loop: Loop,
+  status: 'exhausted' | 'completed' | 'stopped',
+  reason: string | null,
+): void {
+  closeIteration(tx, loop, 'cancelled');
+  setStatus(tx, loop, status, reason);
+  tx.update('Loop', loop, { endedAt: tx.now, interrupt: null });
+  startWait(tx, loop, null, null);
+  announce(tx, tx.recordOn(loop, `loop.${status}`, { reason }, status === 'exhausted' ? SYSTEM : tx.actor), loop.title);
+  withdrawStopRequest(tx, loop);
+}

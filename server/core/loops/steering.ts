@@ -1,0 +1,82 @@
+// What an operator does to a loop short of closing its iteration.
+import { enforceSize } from '../limits.ts';
+import type { Loop } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import type { Transaction } from '../transaction.ts';
+import { isUnfinished } from '../world.ts';
+import { advance, continueAfterHold, reachedLimit } from './advance.ts';
+import { awaitAnswer } from './clock.ts';
+import { applySettings, type LoopSettings } from './settings.ts';
+import { checkRoomToRun } from './start.ts';
+import { finish, pause, revive, setStatus } from './status.ts';
+
+const MAX_WAITING_NOTES = 8;
+
+function refuseIfStopped(loop: Loop): void {
+  if (loop.status === 'stopped')
+    throw new Refusal('conflict', `Loop ${loop.id} was stopped, for good. Start a new one.`);
+}
+
+export function pauseLoop(tx: Transaction, loop: Loop, reason: string | null): void {
+  if (!isUnfinished(loop))
+    throw new Refusal('conflict', `Loop ${loop.id} is ${loop.status}, so there is nothing to pause.`);
+  if (loop.status !== 'paused') pause(tx, loop, 'operator', reason ?? 'an operator paused it');
+}
+
+/** Sets a paused, stalled, exhausted or completed loop running. */
+export function resumeLoop(tx: Transaction, loop: Loop): void {
+  refuseIfStopped(loop);
+  revive(tx, loop);
+  if (loop.status === 'running') return;
+  const limit = isUnfinished(loop) ? undefined : reachedLimit(loop, tx.now);
+  if (limit) throw new Refusal('conflict', `Loop ${loop.id} cannot go on: ${limit}. Raise that limit to resume it.`);
+  if (loop.pausedFor === 'dry' || !isUnfinished(loop)) tx.update('Loop', loop, { repeats: 0, doneClaims: 0 });
+  setStatus(tx, loop, 'running', null);
+  tx.update('Loop', loop, { timeouts: 0 });
+  checkRoomToRun(tx, loop);
+  tx.recordOn(loop, 'loop.resumed');
+  continueAfterHold(tx, loop);
+}
+
+/** Returns a notice if a value had to be adjusted. Raising the limit that exhausted a loop resumes it. */
+export function changeSettings(tx: Transaction, loop: Loop, settings: LoopSettings): string | undefined {
+  refuseIfStopped(loop);
+  if (tx.actor.role === 'agent' && (!isUnfinished(loop) || loop.kind === 'respawn')) {
+    throw new Refusal('conflict', `Only an operator can change loop ${loop.id}.`);
+  }
+  const { requireAck, agent } = loop;
+  const { changes, notice } = applySettings(tx, loop, settings);
+  if (Object.keys(changes).length === 0) return;
+  tx.recordOn(loop, 'loop.changed', { data: changes });
+  if (loop.status === 'exhausted' && !reachedLimit(loop, tx.now)) resumeLoop(tx, loop);
+  else if (loop.wait === 'pace') advance(tx, loop);
+  else if (
+    loop.pendingId !== null &&
+    (loop.requireAck !== requireAck || loop.agent !== agent || loop.wait === 'interval')
+  ) {
+    revive(tx, loop);
+    awaitAnswer(tx, loop, false);
+  }
+  return notice;
+}
+
+/** A note on a claim of done sends the claim back. */
+export function addNote(tx: Transaction, loop: Loop, text: string): void {
+  refuseIfStopped(loop);
+  enforceSize('note', text);
+  if (loop.addenda.filter(({ type }) => type === 'note').length >= MAX_WAITING_NOTES) {
+    const message = `This loop has ${MAX_WAITING_NOTES} notes waiting, which is the limit. They go once an iteration is acknowledged.`;
+    throw new Refusal('limit_reached', message);
+  }
+  const note = { type: 'note', text, iteration: loop.iteration, carriedBy: null } as const;
+  tx.update('Loop', loop, { addenda: [...loop.addenda, note], updatedAt: tx.now });
+  tx.recordOn(loop, 'loop.noted', { reason: text });
+  if (loop.pausedFor === 'confirmation') resumeLoop(tx, loop);
+}
+
+/** Says yes to what a paused loop asks: its claim of done, or its reply under review. */
+export function confirmLoop(tx: Transaction, loop: Loop): void {
+  if (loop.pausedFor === 'review') resumeLoop(tx, loop);
+  else if (loop.pausedFor === 'confirmation' || loop.pausedFor === 'dry') finish(tx, loop, 'completed', null);
+  else throw new Refusal('conflict', `Loop ${loop.id} is ${loop.status} and awaits no confirmation or review.`);
+}

@@ -1,0 +1,29 @@
+export const REFUSAL_STATUS = {
+  invalid_input: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  limit_reached: 429,
+  unavailable: 503,
+} as const;
+export type RefusalCode = keyof typeof REFUSAL_STATUS;
+
+/** What was tried, for a refusal that belongs in the audit log. */
+export interface RefusedAction {
+  readonly action: string;
+  readonly loopId?: string | null;
+  readonly requestId?: string;
+}
+
+/** An expected "no", whose message names the cause and the next step. It undoes the command that threw it. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly audit?: RefusedAction,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,96 @@
+import { knownAgent } from '../agents.ts';
+import { enforceSize, MAX_OPEN_REQUESTS } from '../limits.ts';
+import { applyHold } from '../loops/clock.ts';
+import { accessLoop } from '../loops/ownership.ts';
+import type { Loop, Request, RequestPolicy } from '../model.ts';
+import { POLICIES } from '../policies.ts';
+import { Refusal } from '../refusal.ts';
+import { oneLine } from '../text.ts';
+import type { Transaction } from '../transaction.ts';
+import { announce } from '../webhooks.ts';
+import { sendNotice } from './notices.ts';
+import { schedule } from './schedule.ts';
+
+export interface NewRequest {
+  readonly policy: RequestPolicy;
+  readonly message: string;
+  readonly to?: readonly string[];
+  readonly loopId?: string;
+  readonly timeout?: number;
+}
+
+function checkRecipients(tx: Transaction, policy: RequestPolicy, names: readonly string[]): void {
+  if (names.length === 0 && policy !== 'approval') {
+    throw new Refusal('invalid_input', `A ${policy} request needs "to", the names of the agents to ask.`);
+  }
+  for (const name of names) knownAgent(tx, name);
+  if (tx.actor.role === 'agent' && names.includes(tx.actor.name)) {
+    throw new Refusal('invalid_input', 'No agent answers its own request. Take your own name out of "to".');
+  }
+}
+
+function checkRoomToAsk(tx: Transaction): void {
+  const sent = tx.world.tables.Request.group(`from:${tx.actor.name}`);
+  if (tx.actor.role === 'system' || sent.size < MAX_OPEN_REQUESTS) return;
+  if ([...sent].filter(({ decision }) => decision === 'pending').length < MAX_OPEN_REQUESTS) return;
+  throw new Refusal('limit_reached', 'You have 1,000 open requests, which is the limit. Wait for some to be decided.');
+}
+
+export function openRequest(tx: Transaction, input: NewRequest, stopLoopIds: string[] | null = null): Request {
+  const { policy, message, loopId = tx.actor.loopId, timeout = POLICIES[policy].timeout } = input;
+  const names = [...new Set(input.to)];
+  enforceSize('message', message);
+  checkRecipients(tx, policy, names);
+  checkRoomToAsk(tx);
+  const number = tx.next('requests');
+  const request = tx.insert('Request', {
+    id: `request_${number}_${tx.now}`,
+    version: tx.revision,
+    number,
+    live: true,
+    policy,
+    sender: tx.actor.name,
+    senderRole: tx.actor.role,
+    loopId: loopId === undefined ? null : accessLoop(tx, loopId).id,
+    stopLoopIds,
+    recipients: names.map((agent) => ({ agent, state: 'unseen', answer: null, seenUpTo: 0, confirmedUpTo: 0 })),
+    notices: [],
+    createdAt: tx.now,
+    timeout,
+    clockStart: tx.now,
+    reminders: 0,
+    extended: false,
+    deadline: tx.now + timeout,
+    dueAt: null,
+    decision: 'pending',
+    timedOut: false,
+    decidedAt: null,
+    decidedBy: null,
+    reason: null,
+    message,
+  });
+  schedule(tx, request);
+  const event = sendNotice(tx, request, 'request', 'request.opened', { reason: message, data: { policy } });
+  if (names.length === 0) announce(tx, event, stopLoopIds ? 'An agent asks to stop' : 'An approval is needed');
+  return request;
+}
+
+/** An agent's stop: one approval for these unfinished loops, which are held until it is decided. */
+export function requestStop(tx: Transaction, loops: readonly Loop[], reason: string | null): Request | undefined {
+  const unasked = loops.filter(({ stopRequestId }) => stopRequestId === null);
+  const [first] = unasked;
+  if (!first) return loops[0]?.stopRequestId ? tx.get('Request', loops[0].stopRequestId) : undefined;
+  const subject = unasked.length === 1 ? `the loop “${first.title}”` : `${unasked.length} loops`;
+  const message = `Stop ${subject}?${reason ? ` ${oneLine(reason, 1000)}` : ''}`;
+  const loopIds = unasked.map(({ id }) => id);
+  const request = openRequest(
+    tx,
+    { policy: 'approval', message, loopId: unasked.length === 1 ? first.id : undefined },
+    loopIds,
+  );
+  for (const loop of unasked) {
+    tx.update('Loop', loop, { stopRequestId: request.id });
+    applyHold(tx, loop);
+  }
+  return request;
+}

@@ -1,0 +1,20 @@
+import type { Request } from '../model.ts';
+import { POLICIES } from '../policies.ts';
+import type { Transaction } from '../transaction.ts';
+
+export const reminderTimes = ({ policy, clockStart, timeout }: Request): number[] =>
+  POLICIES[policy].reminders.map((fraction) => clockStart + Math.round(fraction * timeout));
+
+/** Sets the clock for the next reminder, or for the deadline. */
+export function schedule(tx: Transaction, request: Request): void {
+  tx.update('Request', request, { dueAt: reminderTimes(request)[request.reminders] ?? request.deadline });
+}
+
+/** What the deadline would decide, as things stand. */
+export function fallbackOf({ policy, recipients, extended, stopLoopIds }: Request) {
+  if (stopLoopIds) return 'abort';
+  const hesitated = recipients.some(({ state, answer }) => state !== 'agreed' && answer !== null);
+  // An operator's call for more time leaves no mark on a recipient, but it is not silence either.
+  const operatorHesitated = extended && recipients.every(({ answer }) => answer === null);
+  return hesitated || operatorHesitated ? POLICIES[policy].onHesitation : POLICIES[policy].onSilence;
+}

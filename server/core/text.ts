@@ -1,0 +1,28 @@
+import { hash } from 'node:crypto';
+
+const scratch = Buffer.alloc(8192);
+
+/** The longest start that fits in `bytes` (8 KiB at most). It is a copy, since a slice would keep the whole text alive. */
+export function head(text: string, bytes: number): string {
+  return scratch.toString('utf8', 0, scratch.write(text.slice(0, bytes), 0, Math.max(0, bytes)));
+}
+
+/** The text, or as much of it as fits in `bytes` with the ending that marks the cut. */
+export function shorten(text: string, bytes: number, ending = '…'): string {
+  if (text.length <= bytes && Buffer.byteLength(text) <= bytes) return text;
+  return head(text, bytes - Buffer.byteLength(ending)) + ending;
+}
+
+export const oneLine = (text: string, bytes: number): string =>
+  shorten(
+    text
+      .slice(0, bytes * 2)
+      .replace(/\s+/g, ' ')
+      .trim(),
+    bytes,
+  );
+
+export const fingerprint = (text: string): string => hash('sha256', text, 'base64url').slice(0, 16);
+
+/** A caller's own words, made safe to repeat in an error message. */
+export const quoted = (text: string): string => JSON.stringify(shorten(text, 100));

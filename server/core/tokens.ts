@@ -1,0 +1,59 @@
+import { hash } from 'node:crypto';
+import { registerAgent } from './agents.ts';
+import type { Token } from './model.ts';
+import { Refusal } from './refusal.ts';
+import { quoted } from './text.ts';
+import type { Transaction } from './transaction.ts';
+import type { World } from './world.ts';
+
+export const hashSecret = (secret: string): string => hash('sha256', secret, 'hex');
+
+const hasExpired = (token: Token, now: number) => token.expiresAt !== null && token.expiresAt <= now;
+
+export function liveToken(world: World, id: string, now: number): Token | undefined {
+  const token = world.tables.Token.rows.get(id);
+  return token?.live && !hasExpired(token, now) ? token : undefined;
+}
+
+interface NewToken extends Pick<Token, 'kind' | 'name'> {
+  readonly loopId?: string;
+  readonly lifetimeMs?: number;
+  /** Hashed in with the secret, which is then of no use without it. */
+  readonly pepper?: string;
+}
+
+/** Stores a new token's hash and returns its secret. The caller records the event. */
+export function mintToken(tx: Transaction, { kind, name, loopId, lifetimeMs, pepper = '' }: NewToken): string {
+  retireTokens(tx, (token) => hasExpired(token, tx.now));
+  const secret = `ack_${tx.newSecret()}`;
+  tx.insert('Token', {
+    id: hashSecret(pepper + secret),
+    version: tx.revision,
+    live: true,
+    kind,
+    name,
+    loopId: loopId ?? null,
+    createdAt: tx.now,
+    expiresAt: lifetimeMs === undefined ? null : tx.now + lifetimeMs,
+  });
+  return secret;
+}
+
+export function retireTokens(tx: Transaction, matches: (token: Token) => boolean): number {
+  const tokens = tx.all('Token').filter((token) => token.live && matches(token));
+  for (const token of tokens) tx.update('Token', token, { live: false });
+  return tokens.length;
+}
+
+export function createToken(tx: Transaction, kind: 'agent' | 'worker', name: string): string {
+  if (kind === 'agent') registerAgent(tx, name);
+  tx.record('token.created', { agent: kind === 'agent' ? name : null, data: { name, kind } });
+  return mintToken(tx, { kind, name });
+}
+
+export function revokeTokens(tx: Transaction, kind: 'agent' | 'worker', name: string): number {
+  const count = retireTokens(tx, (token) => token.kind === kind && token.name === name && token.loopId === null);
+  if (count === 0) throw new Refusal('not_found', `No ${kind} named ${quoted(name)} has a token. Check the name.`);
+  tx.record('token.revoked', { agent: kind === 'agent' ? name : null, data: { name, kind, count } });
+  return count;
+}
