@@ -1,0 +1,90 @@
+import { forgiveDowntime, needsHeartbeat, takeDueDeadlines } from '../core/deadlines.ts';
+import { type Change, Journal } from '../core/journal.ts';
+import type { Actor } from '../core/model.ts';
+import { Refusal } from '../core/refusal.ts';
+import { NotLoaded, type Rule, type Surroundings, TIMER, Transaction } from '../core/transaction.ts';
+import type { StoredRow, World } from '../core/world.ts';
+import { log, messageOf } from '../log.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Command {
+  readonly actor: Actor;
+  readonly rule: Rule<unknown>;
+}
+
+export type Verdict = { readonly ok: true; readonly result: unknown } | { readonly ok: false; readonly error: unknown };
+
+/** The commands that share one transaction. One that fails is undone alone. */
+export class Batch {
+  readonly #journal: Journal;
+  readonly #fetched: StoredRow[] = [];
+
+  constructor(
+    private readonly world: World,
+    private readonly store: Store,
+    private readonly surroundings: Surroundings,
+    private readonly now: number,
+  ) {
+    this.#journal = new Journal(world, world.meta.version + 1);
+  }
+
+  /** Decides and commits. If that fails, memory is left as it was found. */
+  async run(commands: readonly Command[], isRestart: boolean): Promise<{ verdicts: Verdict[]; changes: Change[] }> {
+    const { world, now } = this;
+    const soonest = world.soonest;
+    try {
+      await this.#decide(TIMER, (tx) => forgiveDowntime(tx, isRestart));
+      const verdicts: Verdict[] = [];
+      // Commands go before deadlines, so that an ack that is already here wins against its timeout.
+      for (const { actor, rule } of commands) verdicts.push(await this.#decide(actor, rule));
+      if (world.soonest <= now) await this.#fireDeadlines();
+      if (!this.#journal.isEmpty || needsHeartbeat(world, now))
+        this.#journal.update('Meta', world.meta, { heartbeatAt: now });
+      const changes = this.#journal.changes();
+      await this.store.commit(changes);
+      for (const { table, row } of changes) world.release(table, row);
+      return { verdicts, changes };
+    } catch (error) {
+      this.#journal.undoAll();
+      world.soonest = Math.min(world.soonest, soonest);
+      throw error;
+    } finally {
+      for (const { table, row } of this.#fetched) world.release(table, row);
+    }
+  }
+
+  /** Stays synchronous unless a row has to be fetched. */
+  #decide(actor: Actor, rule: Rule<unknown>): Verdict | Promise<Verdict> {
+    const tx = new Transaction(this.#journal, this.surroundings, this.now, actor);
+    this.#journal.beginCommand();
+    try {
+      return { ok: true, result: rule(tx) };
+    } catch (error) {
+      this.#journal.undoCommand();
+      if (error instanceof NotLoaded) return this.#fetch(error).then(() => this.#decide(actor, rule));
+      if (error instanceof Refusal && error.audit) {
+        const { action, loopId, requestId } = error.audit;
+        const agent = actor.role === 'agent' ? actor.name : null;
+        tx.record('access.refused', { loopId, requestId, agent, reason: error.message, data: { action } });
+      }
+      return { ok: false, error };
+    }
+  }
+
+  async #fetch({ table, where, key }: NotLoaded): Promise<void> {
+    const row = await this.store.find(table, where);
+    this.#journal.searched.add(key);
+    if (!row) return;
+    this.world.add(table, row);
+    this.#fetched.push({ table, row } as StoredRow);
+  }
+
+  async #fireDeadlines(): Promise<void> {
+    for (const { id, fire, setAside } of takeDueDeadlines(this.world, this.now)) {
+      const verdict = await this.#decide(TIMER, fire);
+      if (verdict.ok) continue;
+      log.error({ err: verdict.error, id }, 'a deadline failed, and its row is set aside');
+      await this.#decide(TIMER, (tx) => setAside(tx, messageOf(verdict.error)));
+    }
+  }
+}

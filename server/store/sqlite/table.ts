@@ -1,0 +1,72 @@
+import type { Database, Statement } from 'better-sqlite3';
+
+type Row = Record<string, unknown>;
+
+interface Column {
+  readonly name: string;
+  readonly type: string;
+}
+
+function encode({ type }: Column, value: unknown): unknown {
+  if (value === null) return null;
+  if (type === 'JSONB') return JSON.stringify(value);
+  return type === 'BOOLEAN' ? Number(value) : value;
+}
+
+function decode({ type }: Column, value: unknown): unknown {
+  if (value === null) return null;
+  if (type === 'JSONB') return JSON.parse(value as string);
+  return type === 'BOOLEAN' ? value === 1 : value;
+}
+
+/** Prepared reads and writes for one table of Prisma's schema, in the formats that Prisma itself uses. */
+export class SqliteTable {
+  readonly #columns: Column[];
+  readonly #insert: Statement;
+  readonly #updates = new Map<string, Statement>();
+  readonly #selects = new Map<string, Statement>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly name: string,
+  ) {
+    this.#columns = db.pragma(`table_info("${name}")`) as Column[];
+    this.#insert = db.prepare(`INSERT INTO "${name}" VALUES (${this.#columns.map(() => '?')})`);
+  }
+
+  select(condition: string, values: readonly unknown[] = []): Row[] {
+    let statement = this.#selects.get(condition);
+    if (!statement) {
+      statement = this.db.prepare(`SELECT * FROM "${this.name}" WHERE ${condition}`).raw();
+      this.#selects.set(condition, statement);
+    }
+    return (statement.all(values) as unknown[][]).map((stored) =>
+      Object.fromEntries(this.#columns.map((column, index) => [column.name, decode(column, stored[index])])),
+    );
+  }
+
+  insert(row: Row): void {
+    this.#insert.run(this.#columns.map((column) => encode(column, row[column.name])));
+  }
+
+  /** Writes only the columns that differ, which leaves the indexes on the others alone. */
+  update(row: Row, before: Row): void {
+    const changed: Column[] = [];
+    let key = '';
+    for (const [index, column] of this.#columns.entries()) {
+      if (row[column.name] === before[column.name]) continue;
+      changed.push(column);
+      key += String.fromCharCode(index);
+    }
+    let statement = this.#updates.get(key);
+    if (!statement) {
+      const assignments = changed.map(({ name }) => `"${name}" = ?`);
+      statement = this.db.prepare(`UPDATE "${this.name}" SET ${assignments} WHERE id = ? AND version = ?`);
+      this.#updates.set(key, statement);
+    }
+    const values = changed.map((column) => encode(column, row[column.name]));
+    if (statement.run(values, row.id, before.version).changes !== 1) {
+      throw new Error(`${this.name} ${row.id} was changed by another program; restart the server to read it again`);
+    }
+  }
+}

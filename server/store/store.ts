@@ -1,0 +1,30 @@
+import type { Change } from '../core/journal.ts';
+import type { Rows, TableName } from '../core/model.ts';
+import type { StoredRow } from '../core/world.ts';
+
+export interface BatchStart {
+  /** The store's own clock, where it has one. */
+  readonly now?: number;
+  /** What other servers have committed: changed rows, with their Meta row and their events in order. */
+  readonly news?: readonly StoredRow[];
+}
+
+/** The write side. The engine runs one batch at a time: `begin`, any `find`s, then `commit` or `rollback`. */
+export interface Store {
+  /** Whether this server is the only one, so that nothing was awake while it was down. */
+  readonly isExclusive: boolean;
+  /** Meta, unfinished loops with their pending iterations, agents, and every row marked `live`. */
+  loadLive(): Promise<StoredRow[]>;
+  /** `revision` is the newest that this server knows. */
+  begin(revision: number): Promise<BatchStart>;
+  find<Name extends TableName>(
+    table: Name,
+    where: Readonly<Record<string, string | number>>,
+  ): Promise<Rows[Name] | undefined>;
+  /** Resolves once the changes, of which there may be none, are on disk. Each update checks its row's version. */
+  commit(changes: readonly Change[]): Promise<void>;
+  rollback(): Promise<void>;
+  /** Calls back when another server may have committed. */
+  onNews(listener: () => void): void;
+  close(): Promise<void>;
+}
