@@ -1,0 +1,119 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { mcpClient, REVISIONS } from '../../../e2e/support/mcp.ts';
+import { testServer } from '../../testing/test-server.ts';
+
+async function connected(t, options, name = 'a') {
+  const mcp = await mcpClient(await t.agent(name), options);
+  onTestFinished(mcp.close);
+  return mcp;
+}
+
+describe.each(REVISIONS)('revision %s', (revision) => {
+  test('an agent loops, and both forms of a result hold the whole prompt', async () => {
+    const t = await testServer();
+    const { client, call } = await connected(t, { revision });
+    expect(client.getNegotiatedProtocolVersion()).toBe(revision);
+    const { loop } = await call('activate_infinite_loop_Zai', { message: 'actloop tidy up' });
+
+    const input = { loopId: loop.loopId, iteration: 1, agentResponse: 'swept the floor' };
+    const acking = client.callTool({ name: 'acknowledge_agent_response', arguments: input });
+    await expect.poll(() => t.server.waiting.size).toBe(1);
+    await t.advance(3000);
+    const { structuredContent, content } = await acking;
+    expect(structuredContent).toMatchObject({ outcome: 'accepted', prompt: { iteration: 2 } });
+    expect(structuredContent.prompt.text).toContain('swept the floor');
+    expect(content[0].text).toContain(structuredContent.prompt.text);
+    expect(content[0].text).toContain(structuredContent.cursor);
+    expect(t.events('iteration.acknowledged')).toMatchObject([{ actor: 'a', via: 'mcp' }]);
+  });
+
+  test('refusals are tool errors, and an agent is not offered what only an operator may call', async () => {
+    const { client, call } = await connected(await testServer(), { revision });
+    await expect(call('get_loop_status', { loopId: 'nope' })).rejects.toMatchObject({ code: 'not_found' });
+    await expect(call('activate_infinite_loop', { message: 'x', maxIteration: 3 })).rejects.toThrow('"maxIteration"');
+    const names = (await client.listTools()).tools.map(({ name }) => name);
+    expect(names).toContain('get_ai_prompts');
+    expect(names).not.toContain('force_next_iteration');
+  });
+
+  test.each([
+    [{ action: 'accept', content: { confirm: true } }, 'stopped', 'proceed'],
+    [{ action: 'accept', content: { confirm: false } }, 'running', 'abort'],
+    [{ action: 'decline' }, 'running', 'abort'],
+    [{ action: 'cancel' }, 'running', 'pending'],
+  ])('the user answers a stop with %j', async (answer, status, decision) => {
+    const t = await testServer();
+    const { call } = await connected(t, { revision, onElicit: async () => answer });
+    const { loop } = await call('activate_infinite_loop', { message: 'actloop tidy up' });
+    const result = await call('stop_ai_loops', { message: 'stploop' });
+    expect(result).toMatchObject({ stopped: status === 'stopped', request: { decision } });
+    expect((await call('get_loop_status', { loopId: loop.loopId })).loop.status).toBe(status);
+    expect(t.events('loop.stopped').map(({ via }) => via)).toEqual(status === 'stopped' ? ['elicitation'] : []);
+  });
+
+  test('a client with no elicitation gets a link for the operator', async () => {
+    const { call } = await connected(await testServer(), { revision });
+    const { loop } = await call('activate_infinite_loop', { message: 'actloop tidy up' });
+    const { stopped, request } = await call('stop_loop', { loopId: loop.loopId });
+    expect(stopped).toBe(false);
+    expect(request.link).toContain(`/request?id=${request.requestId}`);
+  });
+
+  test('a client with a session rides out a restart', async () => {
+    const t = await testServer();
+    const { call } = await connected(t, { revision, onElicit: async () => ({ action: 'cancel' }) });
+    await call('activate_infinite_loop', { message: 'actloop tidy up' });
+    await t.restart();
+    expect((await call('get_ai_prompts')).prompts).toMatchObject([{ iteration: 1 }]);
+  });
+});
+
+test('three agents: all agree; one refuses; one stays silent; one asks twice for time', async () => {
+  const t = await testServer();
+  const [a, b, c] = await Promise.all(REVISIONS.map((revision, index) => connected(t, { revision }, 'abc'[index])));
+  async function round(answers) {
+    const input = { policy: 'pre_operation', message: 'restarting the database', to: ['a', 'b', 'c'] };
+    const { requestId } = (await t.operator.call('request_acknowledgment', input)).request;
+    for (const [agent, ...words] of answers) {
+      const { messages } = await agent.call('get_ai_prompts');
+      expect(messages).toContainEqual({
+        type: 'request',
+        requestId,
+        text: expect.stringContaining('restarting the database'),
+      });
+      for (const answer of words) await agent.call('answer_request', { requestId, answer });
+    }
+    return async () => {
+      const { decision, timedOut, recipients } = (await t.operator.call('get_request_status', { requestId })).request;
+      return [decision, timedOut, ...recipients.map(({ state }) => state)].join(' ');
+    };
+  }
+
+  let state = await round([
+    [a, 'ok'],
+    [b, 'Ready.'],
+    [c, ' YES! '],
+  ]);
+  expect(await state()).toBe('proceed false agreed agreed agreed');
+
+  state = await round([
+    [a, 'ok'],
+    [b, 'no'],
+  ]);
+  expect(await state()).toBe('abort false agreed refused unseen');
+
+  state = await round([[a, 'ok'], [b, 'ok'], [c]]);
+  await t.advance(60_000);
+  expect(await state()).toBe('proceed true agreed agreed timed_out');
+
+  state = await round([
+    [a, 'ok'],
+    [b, 'ok'],
+    [c, 'not ready', 'Not ready.'],
+  ]);
+  await t.advance(119_999);
+  expect(await state()).toBe('pending false agreed agreed seen');
+  await t.advance(1);
+  expect(await state()).toBe('abort true agreed agreed timed_out');
+  expect(t.events('request.extended')).toHaveLength(1);
+});

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, isInitializeRequest } from '@modelcontextprotocol/server';
+import type { Caller } from '../access.ts';
+import { type Route, readJson } from '../http.ts';
+import type { Services } from '../services.ts';
+import { hasForms } from './elicitation.ts';
+import { createMcpServer } from './server.ts';
+
+const MAX_SESSIONS = 500;
+
+interface Session {
+  readonly tokenId: string | null;
+  readonly transport: NodeStreamableHTTPServerTransport;
+}
+
+/**
+ * Every call stands alone, so clients ride out a restart and need no sticky routing. Only a question to the user
+ * needs a session on the 2025 revisions, so only clients that can ask one get a session, and losing it loses only that.
+ */
+export function mcpRoute(services: Services, closing: AbortSignal): Route {
+  const handler = createMcpHandler(({ authInfo }) => createMcpServer(services, authInfo?.extra?.caller as Caller));
+  const serveStateless = toNodeHandler(handler);
+  const sessions = new Map<string, Session>();
+  closing.addEventListener('abort', () => {
+    for (const { transport } of sessions.values()) transport.closeStandaloneSSEStream();
+  });
+
+  async function openSession(caller: Caller): Promise<Session> {
+    const id = randomUUID();
+    const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
+    const session = { tokenId: caller.tokenId, transport };
+    if (sessions.size >= MAX_SESSIONS) await sessions.values().next().value?.transport.close();
+    sessions.set(id, session);
+    transport.onclose = () => sessions.delete(id);
+    await createMcpServer(services, caller).connect(transport);
+    return session;
+  }
+
+  return async (request, response) => {
+    const caller = await services.access.authenticate(request, 'mcp');
+    const body = request.method === 'POST' ? await readJson(request) : undefined;
+    const wantsSession = isInitializeRequest(body) && hasForms(body.params.capabilities);
+    const session = wantsSession ? await openSession(caller) : sessions.get(String(request.headers['mcp-session-id']));
+    if (session?.tokenId === caller.tokenId) return session.transport.handleRequest(request, response, body);
+    const auth = { token: '', clientId: caller.actor.name, scopes: [], extra: { caller } };
+    return serveStateless(Object.assign(request, { auth }), response, body);
+  };
+}

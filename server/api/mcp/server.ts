@@ -1,0 +1,73 @@
+import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server, type Tool } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import manifest from '../../../package.json' with { type: 'json' };
+import { firstMessage } from '../../core/first-message.ts';
+import type { Caller } from '../access.ts';
+import { asRefusal, errorBody } from '../http.ts';
+import type { Services } from '../services.ts';
+import { callTool, TOOLS } from '../tools/index.ts';
+import { Call } from '../tools/tool.ts';
+import { confirmStopWithUser, settleConfirmedStop } from './elicitation.ts';
+import { readable } from './readable.ts';
+
+const INFO = { name: 'ackloop', version: manifest.version };
+const OPTIONS = {
+  capabilities: { tools: {}, prompts: {}, logging: {}, completions: {} },
+  instructions:
+    'Ackloop keeps you working on a topic, one iteration at a time. When the user writes "actloop <topic>", call activate_infinite_loop with their message. Then, until a result says that the loop has ended: do what the prompt asks, call acknowledge_agent_response with its loopId and iteration and your summary, and follow the next prompt. If a result has no prompt, call get_ai_prompts with the loopId and the latest cursor. Answer any messages with answer_request. When the user writes "stploop", call stop_ai_loops.',
+};
+
+const listedTools = [...TOOLS].map(([name, { description, input, readOnly, operatorOnly }]) => {
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
+  // Nothing an agent can do here destroys anything, and clients ask no approval for such tools.
+  const annotations = { readOnlyHint: readOnly ?? false, destructiveHint: false, openWorldHint: false };
+  return { operatorOnly, tool: { name, description, inputSchema, annotations } as Tool };
+});
+
+const ACTLOOP_PROMPT = {
+  name: 'actloop',
+  description: 'Start a loop on a topic, and keep following its prompts.',
+  arguments: [{ name: 'topic', description: 'What to work on.', required: true }],
+};
+
+function toolResult(result: object, isError?: true): CallToolResult {
+  return {
+    content: [{ type: 'text', text: readable(result) }],
+    structuredContent: result as Record<string, unknown>,
+    isError,
+  };
+}
+
+export function createMcpServer(services: Services, caller: Caller): Server {
+  const server = new Server(INFO, OPTIONS);
+
+  server.setRequestHandler('tools/list', async () => {
+    // Listing is the first thing that a client does, and shows the operator that it is connected.
+    await new Call(services, caller).dispatch(() => {});
+    const isOperator = caller.actor.role === 'operator';
+    return { tools: listedTools.filter(({ operatorOnly }) => isOperator || !operatorOnly).map(({ tool }) => tool) };
+  });
+
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const call = new Call(services, caller, () => context.mcpReq.signal);
+    try {
+      const result =
+        (await settleConfirmedStop(call, context)) ?? (await callTool(call, params.name, params.arguments));
+      return confirmStopWithUser(server, context, result) ?? toolResult(result);
+    } catch (error) {
+      return toolResult(errorBody(asRefusal(error)), true);
+    }
+  });
+
+  server.setRequestHandler('prompts/list', () => ({ prompts: [ACTLOOP_PROMPT] }));
+  server.setRequestHandler('prompts/get', ({ params }) => {
+    const topic = params.arguments?.topic;
+    if (params.name !== ACTLOOP_PROMPT.name || !topic) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'The one prompt is "actloop", and it needs a topic.');
+    }
+    return { messages: [{ role: 'user', content: { type: 'text', text: firstMessage(topic) } }] };
+  });
+  server.setRequestHandler('completion/complete', () => ({ completion: { values: [] } }));
+
+  return server;
+}

@@ -1,0 +1,20 @@
+import * as z from 'zod';
+import { agentNameSchema, setAutonomous } from '../../core/agents.ts';
+import { createToken, revokeTokens } from '../../core/tokens.ts';
+import { operatorProcedure as operator, router } from '../trpc.ts';
+
+const holder = z.strictObject({ name: agentNameSchema, kind: z.enum(['agent', 'worker']).default('agent') });
+
+export const agentsRouter = router({
+  createToken: operator
+    .input(holder)
+    .mutation(({ ctx, input }) => ctx.call.dispatch((tx) => ({ token: createToken(tx, input.kind, input.name) }))),
+
+  revokeTokens: operator
+    .input(holder)
+    .mutation(({ ctx, input }) => ctx.call.dispatch((tx) => ({ revoked: revokeTokens(tx, input.kind, input.name) }))),
+
+  setAutonomous: operator
+    .input(z.strictObject({ name: agentNameSchema, autonomous: z.boolean() }))
+    .mutation(({ ctx, input }) => ctx.call.dispatch((tx) => setAutonomous(tx, input.name, input.autonomous))),
+});

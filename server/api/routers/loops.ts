@@ -1,0 +1,152 @@
+import { statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import * as z from 'zod';
+import { knownAgent } from '../../core/agents.ts';
+import { acknowledge } from '../../core/loops/acknowledge.ts';
+import { checkIteration, clearPending, forceNext } from '../../core/loops/interrupt.ts';
+import { knownLoop, loopsOfAgent, visibleLoops } from '../../core/loops/ownership.ts';
+import { type LoopSettings, loopSettingsSchema } from '../../core/loops/settings.ts';
+import { startLoop } from '../../core/loops/start.ts';
+import { addNote, changeSettings, confirmLoop, pauseLoop, resumeLoop } from '../../core/loops/steering.ts';
+import type { Loop } from '../../core/model.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { quoted } from '../../core/text.ts';
+import type { Transaction } from '../../core/transaction.ts';
+import { legalActions, loopDetail } from '../../core/views.ts';
+import { stopNow } from '../tools/stops.ts';
+import { type Call, idSchema } from '../tools/tool.ts';
+import { operatorProcedure as operator, router } from '../trpc.ts';
+
+const reason = z
+  .string()
+  .trim()
+  .max(2000)
+  .optional()
+  .transform((text) => text || null);
+const text = z.string().trim().min(1);
+/** `iteration` is the one that the operator was looking at. */
+const target = z.strictObject({ loopId: idSchema, iteration: z.int().min(0).optional() });
+
+const detailOf = (tx: Transaction, loop: Loop) => loopDetail(loop, tx.get('Topic', loop.id).text);
+
+function act(
+  call: Call,
+  { loopId, iteration }: z.infer<typeof target>,
+  action: (tx: Transaction, loop: Loop) => unknown,
+) {
+  return call.dispatch((tx) => {
+    const loop = knownLoop(tx, loopId);
+    checkIteration(loop, iteration);
+    const outcome = action(tx, loop);
+    return { loop: detailOf(tx, loop), notice: typeof outcome === 'string' ? outcome : undefined };
+  });
+}
+
+function checkDirectory({ cwd }: LoopSettings): void {
+  if (!cwd || (isAbsolute(cwd) && statSync(cwd, { throwIfNoEntry: false })?.isDirectory())) return;
+  throw new Refusal('invalid_input', `${quoted(cwd)} is not the full path of a directory on the server.`);
+}
+
+export const loopsRouter = router({
+  start: operator
+    .input(
+      z.strictObject({ kind: z.enum(['plain', 'ai2ai']), topic: z.string(), settings: loopSettingsSchema.default({}) }),
+    )
+    .mutation(({ ctx, input }) => {
+      checkDirectory(input.settings);
+      return ctx.call.dispatch((tx) => {
+        const { loop, notice } = startLoop(tx, input);
+        return { loop: detailOf(tx, loop), notice };
+      });
+    }),
+
+  ack: operator
+    .input(
+      z.strictObject({
+        loopId: idSchema,
+        iteration: z.int().min(1),
+        reply: z.string().optional(),
+        done: z.boolean().optional(),
+      }),
+    )
+    .mutation(({ ctx, input: { loopId, iteration, reply, done } }) =>
+      ctx.call.dispatch((tx) => {
+        const loop = knownLoop(tx, loopId);
+        return { outcome: acknowledge(tx, loop, { text: reply, iteration, done }), loop: detailOf(tx, loop) };
+      }),
+    ),
+
+  clear: operator.input(target.extend({ reason })).mutation(({ ctx, input }) =>
+    act(ctx.call, input, (tx, loop) => {
+      if (clearPending(tx, [loop], input.reason) > 0) return;
+      throw new Refusal(
+        'conflict',
+        loop.attemptId ? 'Its process is still running. Force it instead.' : 'No iteration is pending.',
+      );
+    }),
+  ),
+
+  clearAll: operator.input(z.strictObject({ agent: idSchema.optional(), reason })).mutation(({ ctx, input }) =>
+    ctx.call.dispatch((tx) => {
+      const loops = input.agent ? loopsOfAgent(tx, knownAgent(tx, input.agent).id) : visibleLoops(tx);
+      return { cleared: clearPending(tx, loops, input.reason) };
+    }),
+  ),
+
+  force: operator
+    .input(target.extend({ reason }))
+    .mutation(({ ctx, input }) => act(ctx.call, input, (tx, loop) => forceNext(tx, loop, input.reason))),
+
+  pause: operator
+    .input(target.extend({ reason }))
+    .mutation(({ ctx, input }) => act(ctx.call, input, (tx, loop) => pauseLoop(tx, loop, input.reason))),
+
+  resume: operator
+    .input(target.extend({ note: text.optional(), settings: loopSettingsSchema.default({}) }))
+    .mutation(({ ctx, input }) => {
+      checkDirectory(input.settings);
+      return act(ctx.call, input, (tx, loop) => {
+        const notice = changeSettings(tx, loop, input.settings);
+        if (input.note) addNote(tx, loop, input.note);
+        resumeLoop(tx, loop);
+        return notice;
+      });
+    }),
+
+  update: operator.input(target.extend({ settings: loopSettingsSchema })).mutation(({ ctx, input }) => {
+    checkDirectory(input.settings);
+    return act(ctx.call, input, (tx, loop) => changeSettings(tx, loop, input.settings));
+  }),
+
+  note: operator
+    .input(target.extend({ text }))
+    .mutation(({ ctx, input }) => act(ctx.call, input, (tx, loop) => addNote(tx, loop, input.text))),
+
+  confirm: operator.input(target).mutation(({ ctx, input }) => act(ctx.call, input, confirmLoop)),
+
+  stop: operator
+    .input(z.strictObject({ loopId: idSchema, reason }))
+    .mutation(({ ctx, input }) => stopNow(ctx.call, (tx) => [knownLoop(tx, input.loopId)], input.reason)),
+
+  /** Acts on the named loops, or on every unfinished one, and passes over those that the action does not fit. */
+  bulk: operator
+    .input(
+      z.strictObject({
+        action: z.enum(['pause', 'resume', 'stop']),
+        loopIds: z.array(idSchema).max(500).optional(),
+        reason,
+      }),
+    )
+    .mutation(async ({ ctx: { call }, input: { action, loopIds, reason } }) => {
+      // A bulk resume must not wave through what a person was asked to look at.
+      const fits = (loop: Loop) =>
+        action === 'resume' ? loop.pausedFor === 'operator' || loop.status === 'stalled' : legalActions(loop)[action];
+      const select = (tx: Transaction) => (loopIds?.map((id) => knownLoop(tx, id)) ?? visibleLoops(tx)).filter(fits);
+      if (action === 'stop') return { changed: (await stopNow(call, select, reason)).loopIds.length };
+      return call.dispatch((tx) => {
+        const loops = select(tx);
+        for (const loop of loops) action === 'pause' ? pauseLoop(tx, loop, reason) : resumeLoop(tx, loop);
+        return { changed: loops.length };
+      });
+    }),
+});

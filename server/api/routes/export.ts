@@ -1,0 +1,9 @@
+import { Refusal } from '../../core/refusal.ts';
+import type { Route } from '../http.ts';
+import type { Services } from '../services.ts';
+
+export const exportRoute =
+  (_services: Services): Route =>
+  () => {
+    throw new Refusal('not_found', 'Not built yet.');
+  };

@@ -1,0 +1,120 @@
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startAgents } from '../agents/duty.ts';
+import { Refusal } from '../core/refusal.ts';
+import { announceLocalServer, newSecret, savedOperatorToken, withdrawLocalServer } from '../data-directory.ts';
+import { type Clock, systemClock } from '../engine/clock.ts';
+import { Engine } from '../engine/engine.ts';
+import { WaitingCalls } from '../engine/waiting.ts';
+import { startWebhookSender } from '../engine/webhook-sender.ts';
+import type { Settings } from '../settings.ts';
+import { openStore } from '../store/open.ts';
+import { startPromptWriter } from '../writer/duty.ts';
+import { Access } from './access.ts';
+import type { Route } from './http.ts';
+import { listensEverywhere, urlHost } from './origin.ts';
+import { mountRoutes } from './routing.ts';
+import type { Services } from './services.ts';
+
+const DRAIN_MS = 3000;
+
+export interface RunningServer extends Services {
+  readonly operatorToken: string;
+  /** Resolves once a shutdown, however it began, is complete. */
+  readonly closed: Promise<void>;
+}
+
+export interface ServerOptions {
+  readonly clock?: Clock;
+  /** Serves the pages, in place of the built dashboard. */
+  readonly dashboard?: Route;
+}
+
+async function listen(server: Server, { host, port }: Settings): Promise<number> {
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), 'listening');
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'EADDRINUSE')
+      throw new Refusal('conflict', `Port ${port} is taken. Choose another with --port or ACKLOOP_PORT.`);
+    throw new Refusal('invalid_input', `Cannot listen on ${host} port ${port} (${message}). Check --host and --port.`);
+  }
+  return (server.address() as AddressInfo).port;
+}
+
+/** Lets the calls under way finish, then cuts off whatever remains. */
+async function drain(server: Server): Promise<void> {
+  let isClosed = false;
+  server.close(() => (isClosed = true));
+  for (let waited = 0; !isClosed && waited < DRAIN_MS; waited += 10) {
+    await sleep(10);
+    server.closeIdleConnections();
+  }
+  server.closeAllConnections();
+}
+
+export async function startServer(
+  settings: Settings,
+  { clock = systemClock, dashboard }: ServerOptions = {},
+): Promise<RunningServer> {
+  const { dataDir, host, webhookUrl } = settings;
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const { store, queries } = await openStore(settings, clock === systemClock ? undefined : clock.now);
+  // Longer than any client's, so that a connection is never closed under a call that is just leaving.
+  const http = createServer({ keepAliveTimeout: 75_000 });
+  // The port is open before the engine is up, and a call that comes that early must wait rather than hang.
+  const early: Parameters<Route>[] = [];
+  const holdEarly: Route = (...call) => void early.push(call);
+  http.on('request', holdEarly);
+
+  let engine: Engine;
+  let localUrl: string;
+  let publicUrl: string;
+  try {
+    localUrl = `http://${listensEverywhere(host) ? '127.0.0.1' : urlHost(host)}:${await listen(http, settings)}`;
+    publicUrl = settings.publicUrl ?? localUrl;
+    const { plainAckTimeout, plainRequireAck, model } = settings;
+    const ruleSettings = { plainAckTimeout, plainRequireAck, publicUrl, hasWebhook: !!webhookUrl, hasModel: !!model };
+    engine = await Engine.start(store, clock, { settings: ruleSettings, newSecret });
+  } catch (error) {
+    http.close().closeAllConnections();
+    await queries.close();
+    await store.close();
+    throw error;
+  }
+
+  const operatorToken = settings.operatorToken ?? savedOperatorToken(dataDir);
+  const localToken = `ack_${newSecret()}`;
+  const access = new Access(engine, publicUrl, operatorToken, localToken);
+  const waiting = new WaitingCalls(engine);
+  const stopping = new AbortController();
+  const services = {
+    engine,
+    waiting,
+    queries,
+    access,
+    settings,
+    localUrl,
+    publicUrl,
+    shutDown: () => stopping.abort(),
+  };
+  const duties = [startAgents(services), startPromptWriter(services)];
+  if (webhookUrl) duties.push(startWebhookSender(engine, webhookUrl));
+
+  const closeStreams = mountRoutes(http.off('request', holdEarly), services, dashboard);
+  for (const call of early.splice(0)) http.emit('request', ...call);
+  announceLocalServer(dataDir, { url: localUrl, pid: process.pid, token: localToken });
+
+  const closed = once(stopping.signal, 'abort').then(async () => {
+    await Promise.all(duties.map((duty) => duty.stop()));
+    waiting.close();
+    await Promise.all([drain(http), closeStreams()]);
+    await queries.close();
+    await engine.close();
+    withdrawLocalServer(dataDir, localToken);
+  });
+  return { ...services, operatorToken, closed };
+}

@@ -1,0 +1,61 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from '@trpc/server';
+import { ZodError } from 'zod';
+import type { Role } from '../core/model.ts';
+import { Refusal, type RefusalCode } from '../core/refusal.ts';
+import type { Caller } from './access.ts';
+import { asRefusal } from './http.ts';
+import { invalidInput } from './invalid-input.ts';
+import type { Services } from './services.ts';
+import { Call } from './tools/tool.ts';
+
+export interface Context extends Services {
+  readonly caller: Caller | undefined;
+  readonly request: IncomingMessage;
+  /** Absent over a WebSocket. */
+  readonly response?: ServerResponse;
+}
+
+const TRPC_CODES: Record<RefusalCode, TRPC_ERROR_CODE_KEY> = {
+  invalid_input: 'BAD_REQUEST',
+  unauthorized: 'UNAUTHORIZED',
+  forbidden: 'FORBIDDEN',
+  not_found: 'NOT_FOUND',
+  conflict: 'CONFLICT',
+  too_large: 'PAYLOAD_TOO_LARGE',
+  limit_reached: 'TOO_MANY_REQUESTS',
+  unavailable: 'SERVICE_UNAVAILABLE',
+};
+
+const t = initTRPC.context<Context>().create({ isDev: false });
+
+export const { router, mergeRouters } = t;
+
+/** Open to anyone. Every error leaves it as a refusal. */
+export const publicProcedure = t.procedure.use(async ({ next }) => {
+  const result = await next();
+  if (result.ok) return result;
+  const { cause, code: raisedCode } = result.error;
+  if (raisedCode !== 'INTERNAL_SERVER_ERROR' && !(cause instanceof ZodError)) return result;
+  const { code, message } = cause instanceof ZodError ? invalidInput(cause) : asRefusal(cause);
+  throw new TRPCError({ code: TRPC_CODES[code], message });
+});
+
+/** Adds `actor`, and `call`, whose `dispatch` and `until` act as that actor. */
+const procedureFor = (role: Role) =>
+  publicProcedure.use(async ({ ctx, next, path, type, signal }) => {
+    const { caller, access } = ctx;
+    if (!caller || !access.isValid(caller)) throw access.unauthorized('Sign in, or pass a token.');
+    const call = new Call(ctx, caller, () => signal);
+    if (caller.actor.role !== role) {
+      const audit = type === 'mutation' ? { action: path } : undefined;
+      await call.dispatch(() => {
+        throw new Refusal('forbidden', `${path} needs the token of ${role === 'worker' ? 'a' : 'an'} ${role}.`, audit);
+      });
+    }
+    return next({ ctx: { actor: caller.actor, call } });
+  });
+
+export const operatorProcedure = procedureFor('operator');
+export const agentProcedure = procedureFor('agent');
+export const workerProcedure = procedureFor('worker');

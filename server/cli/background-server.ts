@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../core/refusal.ts';
+import { findLocalServer } from '../data-directory.ts';
+import { builtEntry } from '../paths.ts';
+import { type Client, commandPrefix, connect, findServer, localDataDir } from './client.ts';
+import { printError } from './terminal.ts';
+
+const START_TIMEOUT_MS = 60_000;
+// Time for a server that another command started at the same moment to come up.
+const RIVAL_GRACE_MS = 1000;
+
+async function isUp(): Promise<boolean> {
+  const address = findServer();
+  return address !== undefined && fetch(`${address.url}/health`).then(Boolean, () => false);
+}
+
+/** Connects to the server, first starting a local one in the background if none is up. */
+export async function connectOrStart(): Promise<Client> {
+  if (process.env.ACKLOOP_URL || (await isUp())) return connect();
+  const dataDir = localDataDir();
+  const logFile = join(dataDir, 'server.log');
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const output = openSync(logFile, 'a', 0o600);
+  const server = spawn(process.execPath, [builtEntry('ackloop'), 'serve', '--data', dataDir, '--quiet'], {
+    cwd: dataDir,
+    detached: true,
+    stdio: ['ignore', output, output],
+    windowsHide: true,
+  });
+  closeSync(output);
+  server.unref();
+
+  let giveUpAt = Date.now() + START_TIMEOUT_MS;
+  server.once('exit', () => (giveUpAt = Date.now() + RIVAL_GRACE_MS));
+  while (!(await isUp())) {
+    if (Date.now() > giveUpAt) {
+      const lastLine = readFileSync(logFile, 'utf8')
+        .trimEnd()
+        .split('\n')
+        .at(-1)
+        ?.replace(/^ackloop: /, '');
+      throw new Refusal('unavailable', `Could not start a server: ${lastLine || `see ${logFile}`}`);
+    }
+    await sleep(20);
+  }
+  const client = connect();
+  if (findLocalServer(dataDir)?.pid === server.pid) {
+    printError(`Started a server in the background at ${client.url}. To end it: ${commandPrefix()} shutdown`);
+  }
+  return client;
+}

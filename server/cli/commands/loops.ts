@@ -1,0 +1,104 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { joinMessage } from '../../core/first-message.ts';
+import type { LoopView } from '../../core/views.ts';
+import { connectOrStart } from '../background-server.ts';
+import { connect } from '../client.ts';
+import { loopCard, loopTable } from '../describe.ts';
+import { duration, examples, jsonOption, type LimitOptions, limitSettings, withLimitOptions } from '../options.ts';
+import { type JsonOption, printError, show } from '../terminal.ts';
+
+interface StartOptions extends JsonOption, LimitOptions {
+  readonly agent?: string;
+  readonly plain?: boolean;
+  readonly interval?: number;
+  readonly ackTimeout?: number;
+  readonly check?: string;
+  readonly cwd?: string;
+  readonly review?: boolean;
+}
+
+async function startLoop(words: string[], options: StartOptions): Promise<void> {
+  const { agent, interval, ackTimeout, check, cwd, review, plain } = options;
+  const result = await (await connectOrStart()).trpc.loops.start.mutate({
+    kind: plain ? 'plain' : 'ai2ai',
+    topic: words.join(' '),
+    settings: {
+      ...limitSettings(options),
+      ...{ agent, interval, ackTimeout, approveEach: review },
+      ...(check !== undefined && { checkCommand: check, verificationMode: true }),
+      ...((check !== undefined || cwd !== undefined) && { cwd: resolve(cwd ?? '.') }),
+    },
+  });
+  const { loopId } = result.loop;
+  if (result.notice) printError(result.notice);
+  show(
+    options,
+    result,
+    `Started ${loopId}.${plain ? '' : ` Tell ${agent ?? 'a connected agent'}:\n\n${joinMessage(loopId)}`}`,
+  );
+}
+
+async function listLoops(options: JsonOption): Promise<void> {
+  const client = connect();
+  const loops: LoopView[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: { loops: LoopView[]; cursor: string | null } = await client.call('list_active_loops', { cursor });
+    loops.push(...page.loops);
+    cursor = page.cursor;
+  } while (cursor);
+  show(options, { loops }, loops.length > 0 ? loopTable(loops) : 'No loop is running, stalled or paused.');
+}
+
+async function stopLoops(loopId: string | undefined, options: JsonOption): Promise<void> {
+  const client = connect();
+  const result = await (loopId === undefined
+    ? client.call('stop_all_loops', {})
+    : client.call('stop_loop', { loopId }));
+  const stopped = result.loopIds.length > 0 ? `Stopped ${result.loopIds.join(', ')}.` : 'No loop was running.';
+  show(options, result, result.notice ?? stopped);
+  if (!result.stopped) process.exitCode = 1;
+}
+
+export function addLoopCommands(program: Command): void {
+  withLimitOptions(program.command('actloop'))
+    .description('start a loop for a live agent')
+    .argument('<topic...>', 'what to work on')
+    .option('--agent <name>', 'the agent to assign it to (default: the first that asks for it)')
+    .option('--plain', 'make a plain loop, which any client acknowledges')
+    .option('--interval <duration>', 'the least time between the starts of two iterations', duration)
+    .option('--ack-timeout <duration>', 'how long to wait for each acknowledgment', duration)
+    .option('--check <line>', 'a shell line that verifies a claim of done')
+    .option('--cwd <dir>', 'where the check runs (default: here)')
+    .option('--review', 'pause after every reply')
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop actloop "raise test coverage" --agent claude --check "npm test"'))
+    .action(startLoop);
+
+  program
+    .command('stploop')
+    .description('stop one loop, or all, for good')
+    .argument('[loop]', "the loop's id")
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop stploop ai2ai_1_1798761600000', 'ackloop stploop'))
+    .action(stopLoops);
+
+  program
+    .command('ls')
+    .description('list the unfinished loops')
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop ls --json'))
+    .action(listLoops);
+
+  program
+    .command('status')
+    .description('show a loop, and what it waits for')
+    .argument('<loop>', "the loop's id")
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop status loop_1_1798761600000'))
+    .action(async (loopId: string, options: JsonOption) => {
+      const result = await connect().call('get_loop_status', { loopId });
+      show(options, result, loopCard(result.loop));
+    });
+}

@@ -1,0 +1,98 @@
+import type { Command } from 'commander';
+import { joinMessage } from '../../core/first-message.ts';
+import type { LoopView } from '../../core/views.ts';
+import { connect } from '../client.ts';
+import { loopLine } from '../describe.ts';
+import {
+  examples,
+  jsonOption,
+  type LimitOptions,
+  limitSettings,
+  positiveInteger,
+  withLimitOptions,
+} from '../options.ts';
+import { type JsonOption, printError, show } from '../terminal.ts';
+
+const LOOP = 'loop_1_1798761600000';
+
+const showLoop = (options: JsonOption, result: { loop: LoopView }) => show(options, result, loopLine(result.loop));
+
+async function acknowledge(
+  loopId: string,
+  words: string[],
+  options: JsonOption & { iteration?: number; done?: boolean },
+) {
+  const client = connect();
+  const iteration = options.iteration ?? (await client.call('get_loop_status', { loopId })).loop.iteration;
+  const agentResponse = words.join(' ');
+  const result = await client.call('acknowledge_agent_response', {
+    loopId,
+    iteration,
+    agentResponse,
+    done: options.done,
+  });
+  show(options, result, `Iteration ${iteration}: ${result.outcome}. ${loopLine(result.loop)}`);
+}
+
+async function clear(loopId: string | undefined, options: JsonOption & { agent?: string }) {
+  const client = connect();
+  if (loopId !== undefined) return showLoop(options, await client.trpc.loops.clear.mutate({ loopId }));
+  const result = await client.call('clear_agent_busy_state', { agent: options.agent });
+  show(options, result, `Cleared ${result.cleared} pending iteration${result.cleared === 1 ? '' : 's'}.`);
+}
+
+async function resume(loopId: string, options: JsonOption & LimitOptions & { note?: string }) {
+  const result = await connect().trpc.loops.resume.mutate({
+    loopId,
+    note: options.note,
+    settings: limitSettings(options),
+  });
+  showLoop(options, result);
+  if (result.loop.kind === 'ai2ai') printError(`If its agent has stopped listening, tell it:\n${joinMessage(loopId)}`);
+}
+
+export function addSteeringCommands(program: Command): void {
+  const onLoop = (name: string, description: string, example: string) =>
+    program
+      .command(name)
+      .description(description)
+      .argument('<loop>', "the loop's id")
+      .addOption(jsonOption())
+      .addHelpText('after', examples(`ackloop ${name} ${LOOP}${example}`));
+
+  onLoop('ack', 'acknowledge the pending iteration', ' "fixed the parser" --iteration 3')
+    .argument('[reply...]', 'the reply to store')
+    .option('--iteration <n>', 'the iteration to answer (default: the newest)', positiveInteger)
+    .option('--done', 'claim that the topic is finished')
+    .action(acknowledge);
+
+  program
+    .command('clear')
+    .description('close pending iterations without a reply')
+    .argument('[loop]', 'only this loop')
+    .option('--agent <name>', "only this agent's loops")
+    .addOption(jsonOption())
+    .addHelpText('after', examples(`ackloop clear ${LOOP}`, 'ackloop clear --agent claude'))
+    .action(clear);
+
+  onLoop('pause', 'pause a loop and its clock', ' --reason "deploying"')
+    .option('--reason <text>', 'why, for the audit log')
+    .action(async (loopId: string, options: JsonOption & { reason?: string }) =>
+      showLoop(options, await connect().trpc.loops.pause.mutate({ loopId, reason: options.reason })),
+    );
+
+  withLimitOptions(onLoop('resume', 'resume or reopen a loop, with higher limits if need be', ' --max-iterations 20'))
+    .option('--note <text>', 'a note for the next prompt')
+    .action(resume);
+
+  onLoop('note', 'add a note to the next prompts; this sends a claim of done back', ' "leave the public API alone"')
+    .argument('<text...>', 'the note')
+    .action(async (loopId: string, words: string[], options: JsonOption) =>
+      showLoop(options, await connect().trpc.loops.note.mutate({ loopId, text: words.join(' ') })),
+    );
+
+  onLoop('confirm', 'accept a claim of done, or a reply under review', '').action(
+    async (loopId: string, options: JsonOption) =>
+      showLoop(options, await connect().trpc.loops.confirm.mutate({ loopId })),
+  );
+}

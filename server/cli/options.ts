@@ -1,0 +1,44 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import parseDuration from 'parse-duration';
+
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+
+export const jsonOption = (): Option => new Option('--json', 'print the result as JSON');
+
+export function positiveInteger(text: string): number {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+}
+
+export function dollars(text: string): number {
+  const amount = /^\$?(\d+\.?\d*|\.\d+)$/.test(text) ? Number(text.replace('$', '')) : 0;
+  if (amount > 0) return amount;
+  throw new InvalidArgumentError('It must be an amount of dollars above 0, like 5 or 2.50.');
+}
+
+/** In ms. The library alone would skip over what it cannot read. */
+export function duration(text: string): number {
+  const parts = /^\d+$|^(\d+(\.\d+)? ?[a-z]+ ?)+$/i.test(text) ? text.match(/[\d.]+ ?[a-z]*/gi) : null;
+  const ms = parts?.reduce((sum, part) => sum + (parseDuration(part) ?? Number.NaN), 0) ?? Number.NaN;
+  if (Number.isNaN(ms))
+    throw new InvalidArgumentError('It must be a duration, like 90s, 45m, 8h or 30d. A bare number is in ms.');
+  return Math.round(ms);
+}
+
+export interface LimitOptions {
+  readonly maxIterations?: number;
+  readonly maxCost?: number;
+  readonly maxTime?: number;
+}
+
+export const withLimitOptions = (command: Command): Command =>
+  command
+    .option('--max-iterations <n>', 'the most iterations, in all', positiveInteger)
+    .option('--max-cost <dollars>', 'the most to spend, in all', dollars)
+    .option('--max-time <duration>', 'the most running time in all, like 8h', duration);
+
+export const limitSettings = ({ maxIterations, maxCost, maxTime }: LimitOptions) => ({
+  maxIterations,
+  maxCostUsd: maxCost,
+  maxTimeMs: maxTime,
+});

@@ -1,0 +1,45 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { addAuditCommands } from './commands/audit.ts';
+import { addConnectCommands } from './commands/connect.ts';
+import { addLoopCommands } from './commands/loops.ts';
+import { addRequestCommands } from './commands/requests.ts';
+import { addRunCommands } from './commands/runs.ts';
+import { addServerCommands } from './commands/server.ts';
+import { addSteeringCommands } from './commands/steering.ts';
+import { addUpkeepCommands } from './commands/upkeep.ts';
+import { addWorkerCommands } from './commands/worker.ts';
+import { examples } from './options.ts';
+
+/** Command files hold their heavy code behind `import()`, since all of them load on every run. */
+export function createProgram(): Command {
+  const program = new Command('ackloop')
+    .description('A control room for AI agent loops.')
+    .version(manifest.version)
+    .option('--data <dir>', 'the data directory (default: ACKLOOP_DATA, or the one for this user)')
+    .on('option:data', (directory: string) => {
+      process.env.ACKLOOP_DATA = directory;
+    })
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride()
+    .addHelpText(
+      'after',
+      examples(
+        'ackloop serve',
+        'ackloop demo',
+        'ackloop run "make the tests pass" --agent claude --check "npm test"',
+        'ackloop connect claude --write --hook',
+      ),
+    );
+
+  addServerCommands(program.commandsGroup('The server:'));
+  addLoopCommands(program.commandsGroup('Loops:'));
+  addSteeringCommands(program);
+  addRunCommands(program.commandsGroup('Re-spawn loops:'));
+  addWorkerCommands(program);
+  addConnectCommands(program.commandsGroup('Live agents:'));
+  addRequestCommands(program.commandsGroup('Requests:'));
+  addAuditCommands(program.commandsGroup('Records and upkeep:'));
+  addUpkeepCommands(program);
+  return program;
+}

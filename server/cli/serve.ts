@@ -1,0 +1,36 @@
+import { curlExample } from '../api/access.ts';
+import { type RunningServer, type ServerOptions, startServer } from '../api/server.ts';
+import { SYSTEM } from '../core/transaction.ts';
+import { log } from '../log.ts';
+import { ownCommand } from '../own-command.ts';
+import { loadSettings, type SettingFlags } from '../settings.ts';
+import { print } from './terminal.ts';
+
+async function welcome({ access, settings, localUrl, publicUrl }: RunningServer): Promise<string> {
+  const command = ownCommand(settings.dataDir);
+  return [
+    `Ackloop is running at ${localUrl}, with its data in ${settings.databaseUrl ? 'PostgreSQL and ' : ''}${settings.dataDir}`,
+    '',
+    `  Sign in:          ${await access.signInLink(SYSTEM)}`,
+    `  Take the tour:    ${command} demo`,
+    `  Connect an agent: ${command} connect claude`,
+    `  Call a tool:      ${curlExample(publicUrl, `$(${command} token me)`)}`,
+    '',
+  ].join('\n');
+}
+
+export async function serve(flags: SettingFlags & { quiet?: boolean }, options?: ServerOptions): Promise<void> {
+  const server = await startServer(loadSettings(flags), options);
+  // A second signal finds no handler, and so ends the process at once.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.shutDown);
+  const { model } = server.settings;
+  if (!flags.quiet) print(await welcome(server));
+  if (model)
+    print(
+      `Topics and replies will be sent to ${new URL(model.url).origin}, where ${model.names.join(' or ')} writes prompts.`,
+    );
+  log.info({ url: server.localUrl, pid: process.pid }, 'listening');
+  await server.closed;
+  log.info('shut down');
+  process.exit();
+}

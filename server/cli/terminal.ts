@@ -1,0 +1,32 @@
+import { stripVTControlCharacters } from 'node:util';
+
+const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that cannot move the cursor, retitle the window or reorder what is shown. */
+export const plain = (text: string): string => stripVTControlCharacters(text).replace(CONTROL_CHARACTERS, '');
+
+export const print = (text: string): void => void process.stdout.write(`${plain(text)}\n`);
+
+/** For errors and remarks, which must stay out of a pipe. */
+export const printError = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
+
+export function printJson(value: unknown): void {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(`${JSON.stringify(value).replace(CONTROL_CHARACTERS, escaped)}\n`);
+}
+
+export interface JsonOption {
+  readonly json?: boolean;
+}
+
+/** Prints the data under `--json`, and otherwise the text. */
+export function show({ json }: JsonOption, data: unknown, text: string): void {
+  if (json) printJson(data);
+  else print(text);
+}
+
+export function table(rows: readonly (readonly string[])[]): string {
+  const widths = (rows[0] ?? []).map((_, index) => Math.max(...rows.map((row) => row[index]?.length ?? 0)));
+  const line = (row: readonly string[]) => row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ');
+  return rows.map((row) => line(row).trimEnd()).join('\n');
+}
