@@ -1,9 +1,45 @@
+import { once } from 'node:events';
+import * as z from 'zod';
 import { Refusal } from '../../core/refusal.ts';
-import type { Route } from '../http.ts';
+import type { ExportCursor } from '../../store/queries/export.ts';
+import { departureOf, type Route } from '../http.ts';
+import { invalidInput } from '../invalid-input.ts';
+import { eventFilter } from '../routers/reads/inputs.ts';
 import type { Services } from '../services.ts';
 
+const CONTENT_TYPES = { csv: 'text/csv', jsonl: 'application/jsonl' };
+const exportInput = eventFilter.extend({ format: z.enum(['csv', 'jsonl']).default('jsonl') });
+
+function inputOf(url = '') {
+  const parameters = new URL(url, 'http://localhost').searchParams;
+  const given = Object.fromEntries([...parameters].filter(([, value]) => value !== ''));
+  const kinds = parameters.getAll('kinds').flatMap((list) => list.match(/[^,\s]+/g) ?? []);
+  const input = exportInput.safeParse({ ...given, kinds });
+  if (!input.success) throw invalidInput(input.error);
+  return input.data;
+}
+
+/** Streams the events that match a filter, oldest first, only as fast as the client reads them. */
 export const exportRoute =
-  (_services: Services): Route =>
-  () => {
-    throw new Refusal('not_found', 'Not built yet.');
+  ({ access, queries }: Services): Route =>
+  async (request, response) => {
+    const { actor } = await access.authenticate(request, 'http');
+    if (actor.role !== 'operator') throw new Refusal('forbidden', 'The export needs the token of an operator.');
+    const { format, ...filter } = inputOf(request.url);
+    const signal = departureOf(response);
+
+    let cursor: ExportCursor | null = { after: 0, upTo: await queries.lastEventId() };
+    while (cursor && !signal.aborted) {
+      const { text, next } = await queries.exportChunk(filter, format, cursor);
+      if (!response.headersSent) {
+        response.writeHead(200, {
+          'content-type': `${CONTENT_TYPES[format]}; charset=utf-8`,
+          'content-disposition': `attachment; filename="ackloop-audit.${format}"`,
+          'cache-control': 'no-store',
+        });
+      }
+      if (!response.write(text)) await once(response, 'drain', { signal }).catch(() => {});
+      cursor = next;
+    }
+    response.end();
   };

@@ -1,4 +1,6 @@
+import { agentStatus } from '../../core/agents.ts';
 import { UNFINISHED } from '../../core/model.ts';
+import { isoTime } from '../../core/views.ts';
 import type { Source } from './source.ts';
 
 export const agentQueries = ({ db }: Source) => ({
@@ -17,11 +19,18 @@ export const agentQueries = ({ db }: Source) => ({
     });
     const loopsOf = new Map(loops.map((row) => [row.agent, row._count]));
     const tokensOf = new Map(tokens.map((row) => [row.name, row._count]));
-    return agents.map((agent) => ({
-      agent,
-      unfinishedLoops: loopsOf.get(agent.id)?._all ?? 0,
-      pendingIterations: loopsOf.get(agent.id)?.pendingId ?? 0,
-      tokens: tokensOf.get(agent.id) ?? 0,
-    }));
+    return agents.map(({ id: name, offline, autonomous, createdAt, lastSeenAt }) => {
+      const { _all: unfinishedLoops = 0, pendingId: pendingIterations = 0 } = loopsOf.get(name) ?? {};
+      return {
+        name,
+        status: agentStatus(offline, pendingIterations),
+        autonomous,
+        createdAt: isoTime(createdAt),
+        lastSeenAt: isoTime(lastSeenAt),
+        unfinishedLoops,
+        pendingIterations,
+        tokens: tokensOf.get(name) ?? 0,
+      };
+    });
   },
 });

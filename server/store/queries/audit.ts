@@ -1,15 +1,21 @@
 import { describeEvent } from '../../core/events.ts';
 import type { Event } from '../../core/model.ts';
+import { shorten } from '../../core/text.ts';
+import { isoTime } from '../../core/views.ts';
 import { withTexts } from './event-texts.ts';
 import { type EventFilter, lastEventId } from './events.ts';
 import { loopTitles } from './loops.ts';
 import { type Excerpt, excerptOf, parseSearch, termPattern } from './search.ts';
 import type { Source } from './source.ts';
 
-export interface AuditLine extends Event {
+/** A sentence ends with the event's reason, which can be a whole note. */
+const SENTENCE_BYTES = 600;
+
+export interface AuditLine extends Omit<Event, 'at'> {
+  readonly at: string;
   readonly sentence: string;
   readonly loopTitle: string | null;
-  /** From the topic, reply, message or check output behind the event; in a search, from a prompt too. */
+  /** From the topic, reply or check output behind the event; in a search, from a prompt too. */
   readonly excerpt: Excerpt | null;
 }
 
@@ -34,7 +40,8 @@ export function auditQueries({ db, dialect }: Source) {
       const isShown = event.kind === 'iteration.issued' ? pattern && text.search(pattern) >= 0 : text !== '';
       lines.push({
         ...event,
-        sentence: describeEvent(event),
+        at: isoTime(event.at),
+        sentence: shorten(describeEvent(event), SENTENCE_BYTES),
         loopTitle: titles.get(event.loopId) ?? null,
         excerpt: isShown ? excerptOf(text, pattern) : null,
       });

@@ -1,5 +1,6 @@
 import type { Iteration, Reply } from '../../core/model.ts';
 import { promptText } from '../../core/prompt-text.ts';
+import { isoTime } from '../../core/views.ts';
 import { asModel, type Db, type Source } from './source.ts';
 
 /** Replies can be 1 MiB each, so they are read a few iterations at a time. */
@@ -22,24 +23,23 @@ async function* exchanges(db: Db, loopId: string, first: number, last: number): 
   }
 }
 
-function factsOf(iteration: Iteration) {
-  const { number, outcome, writer, issuedAt, deliveredAt, closedAt, closedBy, progress, checkResult, costUsd } =
-    iteration;
-  return {
-    iteration: number,
-    outcome,
-    writer,
-    issuedAt,
-    deliveredAt,
-    closedAt,
-    closedBy,
-    progress,
-    checkResult,
-    costUsd,
-  };
-}
+const factsOf = (iteration: Iteration) => ({
+  iteration: iteration.number,
+  outcome: iteration.outcome,
+  writer: iteration.writer,
+  issuedAt: isoTime(iteration.issuedAt),
+  deliveredAt: isoTime(iteration.deliveredAt),
+  closedAt: isoTime(iteration.closedAt),
+  closedBy: iteration.closedBy,
+  progress: iteration.progress,
+  checkResult: iteration.checkResult,
+  costUsd: iteration.costUsd,
+});
 
-const replyOf = ({ id, text, by, via, at, late, done }: Reply) => ({ id, text, by, via, at, late, done });
+const replyOf = ({ id, text, by, via, at, late, done }: Reply) => ({ id, text, by, via, at: isoTime(at), late, done });
+
+/** A body's first line is the end of the quote before it. */
+const ownWords = ({ body, appendix }: Iteration) => `${body.replace(/^.*\n+/, '')}${appendix}`;
 
 /** `length` is that of the whole text, so it was cut if `text` is shorter. */
 const cut = (text: string) => ({ text: text.slice(0, SHOWN_LENGTH).replace(/\p{Cs}$/u, ''), length: text.length });
@@ -90,7 +90,7 @@ export function conversationQueries({ db }: Source) {
         iterations.push({
           ...factsOf(exchange),
           /** The prompt without the topic and the quoted reply, which the conversation shows in their own places. */
-          body: cut(`${exchange.body}${exchange.appendix}`.trim()),
+          body: cut(ownWords(exchange)),
           replies: exchange.replies.map((reply) => ({ ...replyOf(reply), ...cut(reply.text) })),
         });
       }
@@ -107,11 +107,16 @@ export function conversationQueries({ db }: Source) {
         omit: { body: true, appendix: true },
         orderBy: { number: 'asc' },
       });
+      const scored = await db.attempt.findMany({
+        where: { loopId, iteration: { in: numbers }, consensus: { not: null } },
+        select: { iteration: true, consensus: true },
+      });
       const points = asModel<Iteration>(rows).map((row) => ({
         iteration: row.number,
         outcome: row.outcome,
         durationMs: row.closedAt === null ? null : row.closedAt - (row.deliveredAt ?? row.issuedAt),
         checkPassed: row.checkResult?.passed ?? null,
+        score: scored.find(({ iteration }) => iteration === row.number)?.consensus ?? null,
         costUsd: row.costUsd,
       }));
       return { step, points };

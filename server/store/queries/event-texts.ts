@@ -6,14 +6,13 @@ import type { Db } from './source.ts';
 const SHORT_BYTES = 16_384;
 
 // Of a prompt this takes the body alone: its topic, quote and notes each belong to an event of their own.
-const TEXT = sql`COALESCE(t."text", r."text", q."message", CASE e."kind"
+const TEXT = sql`COALESCE(t."text", r."text", CASE e."kind"
   WHEN 'iteration.issued' THEN i."body"
   WHEN 'check.passed' THEN i."checkResult" ->> 'output'
   WHEN 'check.failed' THEN i."checkResult" ->> 'output' END)`;
 
 const EVENTS_WITH_TEXTS = sql`"Event" e
   LEFT JOIN "Topic" t ON e."kind" = 'loop.started' AND t."id" = e."loopId"
-  LEFT JOIN "Request" q ON e."kind" = 'request.opened' AND q."id" = e."requestId"
   LEFT JOIN "Iteration" i ON i."loopId" = e."loopId" AND i."number" = e."iteration"
   LEFT JOIN "Reply" r ON r."id" = CASE e."kind"
     WHEN 'iteration.acknowledged' THEN (SELECT MIN("id") FROM "Reply" WHERE "iterationId" = i."id" AND NOT "late")
@@ -21,7 +20,7 @@ const EVENTS_WITH_TEXTS = sql`"Event" e
 
 export interface EventWithText {
   readonly event: Event;
-  /** The topic, prompt, reply, request message or check output that the event tells of. Empty if none. */
+  /** The topic, prompt, reply or check output that the event tells of. Empty if none. */
   readonly text: string;
 }
 

@@ -1,5 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
+import { escapeControls } from '../../core/controls.ts';
 import { describeEvent } from '../../core/events.ts';
+import { isoTime } from '../../core/views.ts';
 import { type EventWithText, withTexts } from './event-texts.ts';
 import type { EventFilter } from './events.ts';
 import type { Source } from './source.ts';
@@ -10,7 +12,7 @@ const CHUNK_TEXT_LENGTH = 1 << 20;
 
 const recordOf = ({ event, text }: EventWithText) => ({
   ...event,
-  at: new Date(event.at).toISOString(),
+  at: isoTime(event.at),
   sentence: describeEvent(event),
   text: text || null,
 });
@@ -59,6 +61,6 @@ export const exportQueries = ({ db, dialect }: Source) => ({
     }
     const last = records.at(-1);
     const next: ExportCursor | null = last ? { after: last.id, upTo } : null;
-    return { text: formats[format](records, after === 0), next };
+    return { text: escapeControls(formats[format](records, after === 0)), next };
   },
 });

@@ -1,5 +1,6 @@
 import type { Loop, Request } from '../../core/model.ts';
 import type { Prisma } from '../generated/sqlite/client.ts';
+import { loopRow } from './loops.ts';
 import { requestsWithTitles } from './requests.ts';
 import { asModel, type Source } from './source.ts';
 
@@ -10,6 +11,8 @@ const LOOPS_IN_NEED: Prisma.LoopWhereInput[] = [
   { status: 'paused', pausedFor: 'review' },
   { status: 'paused', pausedFor: 'dry' },
   { status: 'stalled' },
+  // Reaching a limit is a normal end, unless the loop was meant to end verified.
+  { status: 'exhausted', OR: [{ kind: 'respawn' }, { verificationMode: true }] },
 ];
 
 const FOR_OPERATORS: Prisma.RequestWhereInput = { live: true, decision: 'pending', recipients: { equals: [] } };
@@ -33,7 +36,11 @@ export function inboxQueries({ db }: Source) {
         const rows = await db.loop.findMany({ where, orderBy: { updatedAt: 'asc' }, take: limit - loops.length });
         loops.push(...asModel<Loop>(rows));
       }
-      return { requests: await requestsWithTitles(db, asModel<Request>(requests)), loops, counts: await inboxCounts() };
+      return {
+        requests: await requestsWithTitles(db, asModel<Request>(requests)),
+        loops: loops.map((loop) => loopRow(loop)),
+        counts: await inboxCounts(),
+      };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { join, type Sql, sqltag as sql } from '@prisma/client/runtime/client';
 import { type Context, LOOP_STATUSES, type Loop, type LoopKind, type LoopStatus } from '../../core/model.ts';
+import { loopDetail } from '../../core/views.ts';
 import { asModel, type Db, type Source } from './source.ts';
 
 export interface LoopFilter {
@@ -20,6 +21,12 @@ const ORDERS = {
   iterations: sql`"iteration" DESC, "number" DESC`,
 };
 export type LoopOrder = keyof typeof ORDERS;
+
+/** A loop in a list, where its title stands for a topic that can be long. */
+export const loopRow = (loop: Loop, topic = loop.title) => ({
+  ...loopDetail(loop, topic),
+  lastGist: loop.digest.at(-1)?.text ?? null,
+});
 
 export async function loopTitles(db: Db, rows: readonly { loopId: string | null }[]) {
   const ids = [...new Set(rows.flatMap(({ loopId }) => loopId ?? []))];
@@ -61,10 +68,12 @@ export function loopQueries({ db, dialect }: Source) {
       const ids = found.map(({ id }) => id);
       const loops = asModel<Loop>(await db.loop.findMany({ where: { id: { in: ids } } }));
       const counted = LOOP_STATUSES.filter((status) => !filter.statuses?.length || filter.statuses.includes(status));
+      const total = counted.reduce((sum, status) => sum + counts[status], 0);
       return {
-        loops: loops.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)),
+        loops: loops.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)).map((loop) => loopRow(loop)),
         counts,
-        total: counted.reduce((sum, status) => sum + counts[status], 0),
+        total,
+        next: offset + limit < total ? offset + limit : null,
       };
     },
 
@@ -73,7 +82,7 @@ export function loopQueries({ db, dialect }: Source) {
       const [loop] = asModel<Loop>(await db.loop.findMany({ where }));
       const [context] = asModel<Context>(await db.context.findMany({ where }));
       const topic = await db.topic.findUnique({ where });
-      return loop && { loop, topic: topic?.text ?? '', context: context?.values ?? {} };
+      return loop && { ...loopRow(loop, topic?.text), context: context?.values ?? {} };
     },
   };
 }

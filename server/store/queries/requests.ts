@@ -1,4 +1,5 @@
 import type { Decision, Request, RequestPolicy } from '../../core/model.ts';
+import { requestView } from '../../core/views.ts';
 import { loopTitles } from './loops.ts';
 import { asModel, type Db, type Source } from './source.ts';
 
@@ -10,7 +11,7 @@ export interface RequestFilter {
 
 export async function requestsWithTitles(db: Db, requests: readonly Request[]) {
   const titles = await loopTitles(db, requests);
-  return requests.map((request) => ({ request, loopTitle: titles.get(request.loopId) ?? null }));
+  return requests.map((request) => ({ ...requestView(request), loopTitle: titles.get(request.loopId) ?? null }));
 }
 
 export const requestQueries = ({ db }: Source) => ({
