@@ -1,21 +1,78 @@
+// A strategy chooses each prompt's next action.
 import * as z from 'zod';
 import type { Sentences } from './events.ts';
 import type { Loop } from './model.ts';
+import { fixChecksAction, improveAction, withChangeOfCourse } from './strategies/actions.ts';
+import { fillTemplate, type Placeholder, templateSchema } from './strategies/template.ts';
 import type { Transaction } from './transaction.ts';
 
-export const strategySchema = z.strictObject({ name: z.literal('improve') });
+export const strategySchema = z.discriminatedUnion('name', [
+  z.strictObject({ name: z.literal('improve') }),
+  z.strictObject({ name: z.literal('fix_checks') }),
+  z.strictObject({ name: z.literal('checklist'), file: z.string().trim().min(1).max(300) }),
+  z.strictObject({ name: z.literal('template'), template: templateSchema }),
+]);
 export type Strategy = z.infer<typeof strategySchema>;
 
-export const writerSentences = {} satisfies Sentences;
+export const STRATEGIES: readonly { name: Strategy['name']; label: string; description: string }[] = [
+  {
+    name: 'improve',
+    label: 'Improve',
+    description: 'Finish the topic, then examine the work from a new angle each iteration.',
+  },
+  {
+    name: 'fix_checks',
+    label: 'Fix failing checks',
+    description: 'Fix one failure at a time, at its cause, without weakening a check.',
+  },
+  {
+    name: 'checklist',
+    label: 'Checklist',
+    description: 'Take the next open item of a Markdown file, which is read anew for every prompt.',
+  },
+  { name: 'template', label: 'Template', description: 'Your own words, with placeholders filled in.' },
+];
 
-/** Whether the next action takes slow work, so that the loop must wait for its writer. */
-export function needsWriter(_tx: Transaction, _loop: Loop): boolean {
-  return false;
+export const writerSentences = {
+  'writer.wrote': (e) => `${e.data?.model} wrote the next action of prompt ${e.iteration}`,
+  'writer.failed_over': (e) => `The writer of prompt ${e.iteration} went on to another key or model`,
+  'writer.fell_back': (e) => `No model wrote prompt ${e.iteration}, so the built-in writer did`,
+} satisfies Sentences;
+
+/** A checklist and a template are the operator's own words, which no model rewrites. */
+export function asksModel(tx: Transaction, { strategy, lastReply, iteration, repeats }: Loop): boolean {
+  const isOperators = strategy?.name === 'checklist' || strategy?.name === 'template';
+  return tx.settings.hasModel && !isOperators && lastReply?.iteration === iteration && repeats <= 1;
 }
 
-/** The built-in writer's next action for the iteration about to be issued. */
-export function nextAction(_tx: Transaction, loop: Loop): string {
-  if (loop.lastCheck?.passed === false) return 'Fix the cause of the first failure above, then run the check again.';
-  if (loop.lastReply === null) return 'Look at the present state, then take the most valuable first step.';
-  return 'Build on your last reply: take the most valuable step that is still open, and check that it works.';
+/** Whether the next action takes slow work, so that the loop must wait for its writer. */
+export const needsWriter = (tx: Transaction, loop: Loop): boolean =>
+  loop.strategy?.name === 'checklist' || asksModel(tx, loop);
+
+function placeholderValue(tx: Transaction, loop: Loop, name: Placeholder): string {
+  switch (name) {
+    case 'topic':
+      return tx.get('Topic', loop.id).text;
+    case 'iteration':
+      return String(loop.iteration + 1);
+    case 'loopId':
+      return loop.id;
+    case 'lastReply':
+      return loop.lastReply ? tx.get('Reply', loop.lastReply.id).text : '';
+    case 'checkOutput':
+      return loop.lastCheck?.passed === false ? loop.lastCheck.output.trim() : '';
+  }
+}
+
+/** The built-in writer's next action for the iteration about to be issued, unless that takes a checklist. */
+export function nextAction(tx: Transaction, loop: Loop): string {
+  const { strategy } = loop;
+  if (strategy?.name === 'template') {
+    return withChangeOfCourse(
+      loop,
+      fillTemplate(strategy.template, (name) => placeholderValue(tx, loop, name)),
+    );
+  }
+  const isFixing = strategy?.name === 'fix_checks' || loop.lastCheck?.passed === false;
+  return withChangeOfCourse(loop, isFixing ? fixChecksAction(loop) : improveAction(loop));
 }

@@ -1,0 +1,64 @@
+// What the end of an agent's turn does to its loop: an acknowledgment, a binding, a stop.
+import * as z from 'zod';
+import { isBound, UNBOUND, updateBridge } from '../bridge.ts';
+import { acknowledge } from '../loops/acknowledge.ts';
+import { stopLoop } from '../loops/interrupt.ts';
+import { loopsOfAgent } from '../loops/ownership.ts';
+import type { Loop } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import type { Transaction } from '../transaction.ts';
+import { MAX_MARKERS } from './signs.ts';
+
+export const turnEndSchema = z.strictObject({
+  client: z.string().regex(/^[a-z]{1,16}$/),
+  conversation: z.string().min(1).max(200),
+  /** Those in the transcript, newest first. */
+  markers: z.array(z.string().max(100)).max(MAX_MARKERS),
+  /** The last thing that the agent was told. The user's other words never leave their machine. */
+  heard: z.union([
+    z.enum(['user', 'stploop']),
+    z.strictObject({ loopId: z.string().max(100), iteration: z.int().min(1).nullable() }),
+  ]),
+  reply: z.string(),
+});
+export type TurnEnd = z.infer<typeof turnEndSchema>;
+
+/** Whether the agent's last words can only be its answer to this iteration. */
+function awaitsReply(tx: Transaction, loop: Loop, number: number): boolean {
+  if (loop.bridge?.delivered?.iteration !== number || loop.handedToAgent !== number) return false;
+  const { outcome, closedBy, replyHashes } = tx.iteration(loop, number);
+  return outcome === 'acknowledged' ? closedBy !== tx.actor.name : replyHashes === '';
+}
+
+/** Spends the newest marker that is on offer. A conversation drives one loop at a time. */
+function bind(tx: Transaction, loops: readonly Loop[], { client, conversation, markers }: TurnEnd): void {
+  const offered = markers.flatMap((marker) => loops.filter((loop) => loop.bridge?.marker === marker));
+  const [chosen] = offered;
+  if (!chosen) return;
+  for (const loop of offered) updateBridge(tx, loop, { marker: null });
+  if (isBound(tx, chosen, conversation)) return;
+  for (const loop of loops) if (isBound(tx, loop, conversation)) updateBridge(tx, loop, { conversation: null });
+  updateBridge(tx, chosen, { ...UNBOUND, conversation });
+  tx.recordOn(chosen, 'bridge.bound', { data: { client } });
+}
+
+/** Returns the conversation's loop, if it has one. */
+export function endTurn(tx: Transaction, turn: TurnEnd): Loop | undefined {
+  if (tx.actor.role !== 'agent' || tx.actor.loopId !== undefined) {
+    throw new Refusal('forbidden', "The bridge takes only an agent's own token. Make one with ackloop connect.");
+  }
+  const { conversation, heard, reply } = turn;
+  // Looked up by id, since a loop that has ended still takes the reply that was under way.
+  const named = typeof heard === 'object' ? tx.find('Loop', heard.loopId) : undefined;
+  const answered = isBound(tx, named, conversation) ? named : undefined;
+  const iteration = typeof heard === 'object' ? heard.iteration : null;
+  if (answered && iteration !== null && reply !== '' && awaitsReply(tx, answered, iteration)) {
+    acknowledge(tx, answered, { text: reply, iteration });
+  }
+
+  const loops = loopsOfAgent(tx, tx.actor.name);
+  bind(tx, loops, turn);
+  const loop = loops.find((each) => isBound(tx, each, conversation));
+  if (loop && heard === 'stploop') stopLoop(tx, loop, `the user typed stploop in its ${turn.client} conversation`);
+  return loop ?? answered;
+}
