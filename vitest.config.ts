@@ -9,7 +9,16 @@ export default defineConfig({
       { extends: true, test: { name: 'server', include: ['server/**/*.test.ts'] } },
       { extends: true, test: { name: 'system', include: ['e2e/system/**/*.test.ts'] } },
       { extends: true, test: { name: 'agents', include: ['e2e/agents/**/*.test.ts'], testTimeout: 240_000 } },
-      { extends: true, test: { name: 'postgres', include: ['e2e/postgres/**/*.test.ts'], testTimeout: 240_000 } },
+      {
+        extends: true,
+        test: {
+          name: 'postgres',
+          include: ['server/**/*.test.ts', 'e2e/postgres/**/*.test.ts'],
+          exclude: ['**/sqlite/**'],
+          globalSetup: 'e2e/postgres/setup.ts',
+          testTimeout: 240_000,
+        },
+      },
       { extends: true, test: { name: 'release', include: ['e2e/release/**/*.test.ts'], testTimeout: 1_200_000 } },
     ],
   },

@@ -32,10 +32,10 @@ export class Access {
   constructor(
     private readonly engine: Engine,
     private readonly publicUrl: string,
-    private readonly operatorToken: string,
+    private readonly operatorHash: string,
     localToken: string,
   ) {
-    this.#operatorHashes = [operatorToken, localToken].map(hashSecret);
+    this.#operatorHashes = [operatorHash, hashSecret(localToken)];
   }
 
   /** `via` applies to a bearer token; the cookie always means the dashboard. */
@@ -69,7 +69,7 @@ export class Access {
   async signInLink(actor: Actor): Promise<string> {
     const code = await this.engine.dispatch(actor, (tx) => {
       tx.record('access.link_created');
-      return mintToken(tx, { kind: 'sign_in', name: DASHBOARD.name, lifetimeMs: DAY_MS, pepper: this.operatorToken });
+      return mintToken(tx, { kind: 'sign_in', name: DASHBOARD.name, lifetimeMs: DAY_MS, pepper: this.operatorHash });
     });
     return `${this.publicUrl}/signin?code=${code}`;
   }
@@ -84,7 +84,7 @@ export class Access {
         kind: 'session',
         name: DASHBOARD.name,
         lifetimeMs: SESSION_MS,
-        pepper: this.operatorToken,
+        pepper: this.operatorHash,
       });
     });
     return session && this.#cookie(request, session, SESSION_MS);
@@ -101,7 +101,7 @@ export class Access {
   #lookUp(request: IncomingMessage, via: Via): Caller | undefined {
     const { authorization } = request.headers;
     if (authorization === undefined) {
-      const session = this.#token(hashSecret(this.operatorToken + this.#sessionOf(request)));
+      const session = this.#token(hashSecret(this.operatorHash + this.#sessionOf(request)));
       return session?.kind === 'session' ? { actor: DASHBOARD, tokenId: session.id } : undefined;
     }
     const hash = hashSecret(/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? '');
@@ -116,7 +116,7 @@ export class Access {
   }
 
   #retire(tx: Transaction, kind: Token['kind'], secret: string): boolean {
-    const token = liveToken(tx.world, hashSecret(this.operatorToken + secret), tx.now);
+    const token = liveToken(tx.world, hashSecret(this.operatorHash + secret), tx.now);
     return token?.kind === kind && retireTokens(tx, (each) => each === token) > 0;
   }
 

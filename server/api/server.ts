@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startAgents } from '../agents/duty.ts';
 import { Refusal } from '../core/refusal.ts';
-import { announceLocalServer, newSecret, savedOperatorToken, withdrawLocalServer } from '../data-directory.ts';
+import { announceLocalServer, newSecret, withdrawLocalServer } from '../data-directory.ts';
 import { type Clock, systemClock } from '../engine/clock.ts';
 import { Engine } from '../engine/engine.ts';
 import { WaitingCalls } from '../engine/waiting.ts';
@@ -22,7 +22,6 @@ import type { Services } from './services.ts';
 const DRAIN_MS = 3000;
 
 export interface RunningServer extends Services {
-  readonly operatorToken: string;
   /** Resolves once a shutdown, however it began, is complete. */
   readonly closed: Promise<void>;
 }
@@ -62,7 +61,7 @@ export async function startServer(
 ): Promise<RunningServer> {
   const { dataDir, host, webhookUrl } = settings;
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const { store, queries } = await openStore(settings, clock === systemClock ? undefined : clock.now);
+  const { store, queries, operatorHash } = await openStore(settings, clock === systemClock ? undefined : clock.now);
   // Longer than any client's, so that a connection is never closed under a call that is just leaving.
   const http = createServer({ keepAliveTimeout: 75_000 });
   // The port is open before the engine is up, and a call that comes that early must wait rather than hang.
@@ -86,9 +85,8 @@ export async function startServer(
     throw error;
   }
 
-  const operatorToken = settings.operatorToken ?? savedOperatorToken(dataDir);
   const localToken = `ack_${newSecret()}`;
-  const access = new Access(engine, publicUrl, operatorToken, localToken);
+  const access = new Access(engine, publicUrl, operatorHash, localToken);
   const waiting = new WaitingCalls(engine);
   const stopping = new AbortController();
   const services = {
@@ -116,5 +114,5 @@ export async function startServer(
     await engine.close();
     withdrawLocalServer(dataDir, localToken);
   });
-  return { ...services, operatorToken, closed };
+  return { ...services, closed };
 }

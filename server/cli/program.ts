@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addAuditCommands } from './commands/audit.ts';
 import { addConnectCommands } from './commands/connect.ts';
+import { addCopyCommand } from './commands/copy-to.ts';
 import { addLoopCommands } from './commands/loops.ts';
 import { addRequestCommands } from './commands/requests.ts';
 import { addRunCommands } from './commands/runs.ts';
@@ -41,5 +42,6 @@ export function createProgram(): Command {
   addRequestCommands(program.commandsGroup('Requests:'));
   addAuditCommands(program.commandsGroup('Records and upkeep:'));
   addUpkeepCommands(program);
+  addCopyCommand(program);
   return program;
 }

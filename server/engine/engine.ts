@@ -4,12 +4,16 @@ import { Refusal } from '../core/refusal.ts';
 import { type Rule, type Surroundings, SYSTEM } from '../core/transaction.ts';
 import { type StoredRow, World } from '../core/world.ts';
 import { log, messageOf } from '../log.ts';
-import type { Store } from '../store/store.ts';
+import { Outrun, type Store } from '../store/store.ts';
 import { Batch, type Command } from './batch.ts';
 import type { Clock } from './clock.ts';
 import { Timer } from './timer.ts';
 
 const RETRY_MS = 1000;
+const STEP_ASIDE_MS = 100;
+const MAX_RERUNS = 3;
+
+const catchUp: Rule<void> = () => {};
 
 interface Job extends Command {
   resolve(result: never): void;
@@ -74,7 +78,7 @@ export class Engine {
 
   /** Catches up with the store and the clock. A failure shows in `fault`. */
   sync(): Promise<void> {
-    return this.dispatch(SYSTEM, () => {}).catch(() => {});
+    return this.dispatch(SYSTEM, catchUp).catch(() => {});
   }
 
   /** Resolves once no batch is under way. */
@@ -113,9 +117,9 @@ export class Engine {
     this.#draining = undefined;
   }
 
-  async #runBatch(jobs: readonly Job[]): Promise<void> {
+  async #runBatch(jobs: readonly Job[], reruns = 0): Promise<void> {
     try {
-      const { now, news } = await this.store.begin(this.world.meta.version);
+      const { now, news } = await this.store.begin(this.world.meta.version, reruns > 0);
       if (now !== undefined) this.#skew = now - this.clock.now();
       if (news?.length) this.#absorb(news);
       const batch = new Batch(this.world, this.store, this.surroundings, now ?? this.clock.now());
@@ -130,11 +134,24 @@ export class Engine {
       this.#timer.wakeWithin(this.world.soonest - this.now());
     } catch (error) {
       await this.store.rollback();
-      this.#setFault(messageOf(error));
-      const refusal = new Refusal('unavailable', `The store could not commit this (${this.fault}). Try again shortly.`);
-      for (const job of jobs) job.reject(refusal);
-      this.#timer.wakeWithin(RETRY_MS);
+      if (!(error instanceof Outrun) || reruns === MAX_RERUNS) this.#fail(jobs, error);
+      else if (jobs.every(({ rule }) => rule === catchUp)) this.#stepAside(jobs);
+      else await this.#runBatch(jobs, reruns + 1);
     }
+  }
+
+  /** The server that came first fires the due deadlines, as every batch does. */
+  #stepAside(jobs: readonly Job[]): void {
+    for (const job of jobs) job.resolve(undefined as never);
+    this.#timer.wakeWithin(STEP_ASIDE_MS);
+  }
+
+  #fail(jobs: readonly Job[], error: unknown): void {
+    this.#setFault(messageOf(error));
+    const message = `The store could not commit this (${this.fault}). Try again shortly.`;
+    const refusal = error instanceof Refusal ? error : new Refusal('unavailable', message);
+    for (const job of jobs) job.reject(refusal);
+    this.#timer.wakeWithin(RETRY_MS);
   }
 
   #absorb(news: readonly StoredRow[]): void {

@@ -5,8 +5,13 @@ import type { StoredRow } from '../core/world.ts';
 export interface BatchStart {
   /** The store's own clock, where it has one. */
   readonly now?: number;
-  /** What other servers have committed: changed rows, with their Meta row and their events in order. */
+  /** What other servers have committed: changed rows, with their Meta row and their newest events in order. */
   readonly news?: readonly StoredRow[];
+}
+
+/** From `find` or `commit`: another server has committed since `begin`, or is doing so. Nothing was stored. */
+export class Outrun extends Error {
+  override readonly message = 'another server kept committing first';
 }
 
 /** The write side. The engine runs one batch at a time: `begin`, any `find`s, then `commit` or `rollback`. */
@@ -15,13 +20,16 @@ export interface Store {
   readonly isExclusive: boolean;
   /** Meta, unfinished loops with their pending iterations, agents, and every row marked `live`. */
   loadLive(): Promise<StoredRow[]>;
-  /** `revision` is the newest that this server knows. */
-  begin(revision: number): Promise<BatchStart>;
+  /** `revision` is the newest that this server knows. With `lock`, other servers wait rather than outrun the batch. */
+  begin(revision: number, lock: boolean): Promise<BatchStart>;
   find<Name extends TableName>(
     table: Name,
     where: Readonly<Record<string, string | number>>,
   ): Promise<Rows[Name] | undefined>;
-  /** Resolves once the changes, of which there may be none, are on disk. Each update checks its row's version. */
+  /**
+   * Resolves once the changes, of which there may be none, are on disk. Each update checks its row's version.
+   * A failure means that nothing was stored, unless it is a `Refusal` that says otherwise.
+   */
   commit(changes: readonly Change[]): Promise<void>;
   rollback(): Promise<void>;
   /** Calls back when another server may have committed. */

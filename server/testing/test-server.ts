@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { startServer } from '../api/server.ts';
 import { createClient } from '../cli/client.ts';
 import type { Event } from '../core/model.ts';
+import { savedOperatorToken } from '../data-directory.ts';
 import { systemClock } from '../engine/clock.ts';
 import { loadSettings } from '../settings.ts';
 import { testDatabase } from './database.ts';
@@ -31,7 +32,7 @@ export async function testServer({ env = {}, realClock = false } = {}) {
   }
   let server = await start('0');
   const url = server.localUrl;
-  const operator = createClient({ url, token: server.operatorToken });
+  const operator = createClient({ url, token: server.settings.operatorToken ?? savedOperatorToken(dataDir) });
 
   async function stop() {
     server.shutDown();

@@ -1,8 +1,9 @@
 import Database from 'better-sqlite3';
 import type { Change } from '../../core/journal.ts';
-import { type Rows, type TableName, UNFINISHED } from '../../core/model.ts';
+import type { Rows, TableName } from '../../core/model.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { StoredRow } from '../../core/world.ts';
+import { LIVE_ROWS } from '../live-rows.ts';
 import type { Store } from '../store.ts';
 import { applyMigrations, planMigrations } from './migrate.ts';
 import { takeOwnership } from './ownership.ts';
@@ -10,20 +11,6 @@ import { SqliteTable } from './table.ts';
 
 // Waiting for a lock blocks the thread, so another program's lock must become an error soon.
 const LOCK_WAIT_MS = 250;
-
-const unfinished = `status IN (${UNFINISHED.map((status) => `'${status}'`)})`;
-const LIVE_ROWS: Partial<Record<TableName, string>> = {
-  Meta: 'true',
-  Loop: unfinished,
-  Iteration: `id IN (SELECT pendingId FROM Loop WHERE ${unfinished})`,
-  Agent: 'true',
-  Request: 'live = 1',
-  Token: 'live = 1',
-  Webhook: 'live = 1',
-  Attempt: 'live = 1',
-  Rollback: 'live = 1',
-  Worker: 'live = 1',
-};
 
 function openDatabase(file: string): Database.Database {
   const db = new Database(file, { timeout: LOCK_WAIT_MS });
