@@ -1,3 +1,78 @@
-import { router } from '../trpc.ts';
+import * as z from 'zod';
+import { knownLoop } from '../../core/loops/ownership.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { checkpointSchema, orderRollback } from '../../core/respawn/rollback.ts';
+import { type Run, runSchema, startRun } from '../../core/respawn/start.ts';
+import { asRespawn } from '../../core/respawn/state.ts';
+import { attemptView, runSummary } from '../../core/respawn/views.ts';
+import { quoted } from '../../core/text.ts';
+import { type Call, idSchema, viewOf } from '../tools/tool.ts';
+import { operatorProcedure as operator, router } from '../trpc.ts';
 
-export const runsRouter = router({});
+const ROLLBACK_WAIT_MS = 50_000;
+const count = z.int().min(0);
+
+const placing = () => import('../../agents/placement.ts');
+
+async function start(call: Call, asked: Run, scripted = false) {
+  // A worker looks for the directory and the program itself, and has its own keys.
+  const local =
+    asked.labels.length === 0 ? await (await placing()).placeLocally(call.services, asked, scripted) : undefined;
+  return call.dispatch((tx) => {
+    const loop = startRun(tx, local?.run ?? asked, local?.placement);
+    const found = local ? { providerKeys: local.providerKeys, isInGit: local.isInGit } : null;
+    return { loop: viewOf(tx, loop), summary: runSummary(asRespawn(loop), tx.now), found };
+  });
+}
+
+export const runsRouter = router({
+  start: operator.input(runSchema).mutation(({ ctx, input }) => start(ctx.call, input)),
+
+  demo: operator.mutation(async ({ ctx }) => {
+    const { createDemo } = await import('../../agents/demo/create.ts');
+    return start(ctx.call, await createDemo(), true);
+  }),
+
+  /** The agent CLIs on the server's PATH. */
+  installed: operator.query(async () => (await placing()).installedProfiles(process.env)),
+
+  summary: operator
+    .input(z.strictObject({ loopId: idSchema }))
+    .query(({ ctx, input }) => ctx.call.dispatch((tx) => runSummary(asRespawn(knownLoop(tx, input.loopId)), tx.now))),
+
+  /** Oldest first, 200 at most: those of iterations `from` to `to`, after the attempt numbered `after`. */
+  attempts: operator
+    .input(z.strictObject({ loopId: idSchema, from: count.optional(), to: count.optional(), after: count.optional() }))
+    .query(async ({ ctx, input }) => (await ctx.queries.attempts(input)).map(attemptView)),
+
+  /** Pass `after` back to go on: at once while there is `more`, and after a moment while the attempt is live. */
+  output: operator
+    .input(z.strictObject({ attemptId: idSchema, after: count.default(0) }))
+    .query(async ({ ctx, input }) => {
+      const found = await ctx.queries.attemptOutput(input.attemptId, input.after);
+      if (!found) throw new Refusal('not_found', `No attempt has the id ${quoted(input.attemptId)}.`);
+      const { attempt, outputs } = found;
+      const after = outputs.at(-1)?.number ?? input.after;
+      const more = outputs.length > 0 && after < attempt.outputs;
+      return { attempt: attemptView(attempt), steps: outputs.flatMap(({ steps }) => steps), after, more };
+    }),
+
+  /** The patch of an attempt that has `changes`. Null once it has been pruned. */
+  diff: operator.input(z.strictObject({ attemptId: idSchema })).query(async ({ ctx, input }) => {
+    const diff = await ctx.queries.attemptDiff(input.attemptId);
+    return diff ? { patch: diff.patch, truncated: diff.truncated } : null;
+  }),
+
+  /** Rolling back to `saved` undoes it. */
+  rollback: operator
+    .input(z.strictObject({ loopId: idSchema, to: checkpointSchema }))
+    .mutation(async ({ ctx, input }) => {
+      const { id, saved } = await ctx.call.dispatch((tx) => orderRollback(tx, input.loopId, input.to));
+      const waiting = { keys: [input.loopId], isReady: Boolean, timeoutMs: ROLLBACK_WAIT_MS };
+      const outcome = await ctx.call.until((tx) => tx.get('Rollback', id).outcome, waiting);
+      if (!outcome)
+        throw new Refusal('unavailable', 'The rollback is ordered, but has not ended yet. The audit log will show it.');
+      if ('error' in outcome) throw new Refusal('conflict', outcome.error);
+      return { ...outcome, saved };
+    }),
+});

@@ -1,3 +1,97 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { CLI_PROFILES, MODES } from '../../core/respawn/model.ts';
+import { duration, examples, jsonOption, positiveInteger, withLimitOptions } from '../options.ts';
 
-export function addRunCommands(_program: Command): void {}
+const LOOP = 'respawn_1_1798761600000';
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const wholeNumber = (text: string) => (text === '0' ? 0 : positiveInteger(text));
+
+function checkpoint(text: string): number | string {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  if (/^before-rollback-\d+$/.test(text)) return text;
+  throw new InvalidArgumentError(
+    "It must be an iteration's number, 0 for the start, or a name like before-rollback-1.",
+  );
+}
+
+export function addRunCommands(program: Command): void {
+  const run = program
+    .command('run')
+    .description('start a fresh agent for every iteration, until the work is verified')
+    .usage('[options] <topic> [-- command...]')
+    .argument('[topic...]', 'what to work on; after --, a command to run as the agent')
+    // A topic may start with a dash, so real misspellings are told apart later.
+    .allowUnknownOption()
+    .option('--file <path>', 'read the topic from a file')
+    .addOption(new Option('--agent <profile>', 'the agent CLI (default: the first installed)').choices(CLI_PROFILES))
+    .option('--cwd <dir>', 'where to work (default: here)')
+    .option('--check <line>', 'a shell line that must exit 0 for the work to be done')
+    .option('--validators <n>', 'how many fresh agents judge a claim of done', wholeNumber)
+    .addOption(
+      new Option('--mode <mode>', 'sets the score needed and the most iterations').choices(Object.keys(MODES)),
+    );
+  withLimitOptions(run)
+    .option('--model <name>', "the agent's model")
+    .option('--allow <command>', 'a command that the agent may run besides the check (repeatable)', repeated)
+    .addOption(new Option('--permissions <level>', "full lifts the CLI's restrictions").choices(['edit', 'full']))
+    .option('--env <name>', "pass one of Ackloop's own settings on to the processes (repeatable)", repeated)
+    .option('--worktree', 'work in a new git work tree, on a new branch')
+    .option('--setup <line>', 'a shell line that prepares that work tree')
+    .option('--label <label>', 'run on a worker that has this label (repeatable)', repeated)
+    .option('--attempt-timeout <duration>', 'how long one agent process may run (default: 30m)', duration)
+    .option('--check-timeout <duration>', 'how long the check may run (default: 10m)', duration)
+    .option('--interval <duration>', 'the least time between the starts of two iterations', duration)
+    .option('--review', 'pause after every reply')
+    .option('--no-dry-guard', 'go on even when three iterations in a row change no file')
+    .option('--detach', 'start the loop and return')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples(
+        'ackloop run "make the tests pass" --agent claude --check "npm test" --max-cost 5',
+        'ackloop run --file PLAN.md --agent codex --worktree --setup "npm ci" --validators 3 --detach',
+        'ackloop run "tidy the docs" --check "make lint" -- ./my-agent --quiet',
+      ),
+    )
+    .action(async (words, options) => (await import('./runs/run.ts')).run(words, options));
+
+  program
+    .command('demo')
+    .description('watch a scripted agent repair a sample project, with no key')
+    .option('--detach', 'start the loop and return')
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop demo'))
+    .action(async (options) => (await import('./runs/run.ts')).demo(options));
+
+  const onLoop = (name: string, description: string, ...lines: string[]) =>
+    program
+      .command(name)
+      .description(description)
+      .argument('<loop>', "the loop's id")
+      .addOption(jsonOption())
+      .addHelpText('after', examples(...lines.map((rest) => `ackloop ${name} ${LOOP}${rest}`)));
+
+  onLoop('logs', "print what a loop's agents did", '', ' -f')
+    .option('-f, --follow', 'go on printing while the loop runs')
+    .action(async (loopId, options) => (await import('./runs/logs.ts')).logs(loopId, options));
+
+  onLoop('rollback', 'put the files back as they were after an iteration', ' 2', ' 0', ' before-rollback-1')
+    .argument('[checkpoint]', "an iteration's number, or 0 for the state before the loop", checkpoint)
+    .option('--to <checkpoint>', 'the same, as an option', checkpoint)
+    .action(async (loopId, to, options) =>
+      (await import('./runs/rollback.ts')).rollback(loopId, to ?? options.to, options),
+    );
+
+  onLoop('report', 'print what a loop changed and cost, and why it ended, as Markdown', ' > report.md').action(
+    async (loopId, options) => (await import('./runs/report.ts')).report(loopId, options),
+  );
+
+  program
+    .command('doctor')
+    .description('check that this machine is set up to run agents')
+    .addOption(jsonOption())
+    .addHelpText('after', examples('ackloop doctor'))
+    .action(async (options) => (await import('./runs/doctor.ts')).doctor(options));
+}

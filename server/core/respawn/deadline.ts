@@ -1,15 +1,26 @@
+import { spentBudget } from '../loops/advance.ts';
 import { startWait } from '../loops/clock.ts';
+import { finish } from '../loops/status.ts';
 import type { Loop } from '../model.ts';
 import type { Transaction } from '../transaction.ts';
+import { closeAttempt } from './close.ts';
 import type { Attempt } from './model.ts';
+import { respawnLoops } from './state.ts';
+import { pauseIfLongGone } from './workers.ts';
 
-/** The clock of a loop that awaits its `runner` or a `retry` has run out. */
+/** The wait before a retry is over. */
 export function onRunnerDeadline(tx: Transaction, loop: Loop): void {
-  startWait(tx, loop, 'runner', null);
+  const spent = spentBudget(loop, tx.now);
+  if (spent) finish(tx, loop, 'exhausted', spent);
+  else startWait(tx, loop, 'runner', null);
 }
 
+/** By now a living worker has ended the attempt's processes, and a dead one will before it takes another. */
 export function onLeaseExpired(tx: Transaction, attempt: Attempt): void {
-  tx.update('Attempt', attempt, { dueAt: null });
+  closeAttempt(tx, attempt, { result: 'lost', reason: `${attempt.worker} stopped renewing its lease` });
 }
 
-export function onDowntime(_tx: Transaction, _gapMs: number, _isRestart: boolean): void {}
+/** A server that only slept still has its processes, and goes on. */
+export function onDowntime(tx: Transaction, gapMs: number, isRestart: boolean): void {
+  if (isRestart) for (const loop of respawnLoops(tx)) pauseIfLongGone(tx, loop, 'the server', gapMs);
+}

@@ -1,3 +1,30 @@
 import type { Sentences } from '../events.ts';
+import type { AttemptResult } from './model.ts';
 
-export const respawnSentences = {} satisfies Sentences;
+const ENDINGS: Record<AttemptResult, string> = {
+  replied: 'gave its reply',
+  limited: 'hit a rate or usage limit',
+  blocked: 'could not go on',
+  failed: 'failed',
+  interrupted: 'was interrupted',
+  lost: 'was lost',
+};
+
+export const respawnSentences = {
+  'attempt.started': (e) => `Attempt ${e.data?.attempt} started on ${e.data?.worker}, for iteration ${e.iteration}`,
+  'attempt.prepared': (e) =>
+    e.data?.checkpoint
+      ? `The state of ${e.data?.root} was saved`
+      : `${e.data?.root} is outside git, so it gets no checkpoints`,
+  'attempt.ended': (e) => `Attempt ${e.data?.attempt} ${ENDINGS[e.data?.result as AttemptResult]}`,
+  'attempt.reported_late': (e) => `${e.actor} reported on attempt ${e.data?.attempt} after its lease had ended`,
+  'validators.voted': (e) =>
+    e.data?.consensus === null
+      ? 'Too few validators voted for a consensus'
+      : `The validators scored ${Number(e.data?.consensus).toFixed(2)}, where ${e.data?.threshold} is needed`,
+  'rollback.ordered': (e) => `${e.actor} ordered a rollback to checkpoint ${e.data?.target}`,
+  'rollback.finished': (e) =>
+    `The files were rolled back to checkpoint ${e.data?.target}; ${e.data?.saved} holds what they replaced`,
+  'rollback.failed': (e) => `The rollback to checkpoint ${e.data?.target} failed`,
+  'worker.connected': (e) => `${e.data?.worker} is ready to run attempts, ${e.data?.slots} at a time`,
+} satisfies Sentences;

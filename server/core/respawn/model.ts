@@ -112,7 +112,8 @@ export interface LastResult {
   readonly claimedDone: boolean;
   readonly check: Pick<CheckResult, 'passed' | 'exitCode'> | null;
   readonly consensus: number | null;
-  readonly objections: readonly string[];
+  /** Null unless the validators turned its claim down. */
+  readonly objections: readonly string[] | null;
 }
 
 /** What the runner carries from one attempt to the next. */
@@ -129,6 +130,8 @@ export interface RunState {
   /** Set after a lost attempt, until the runner has made sure that the branch is the same. */
   readonly recovering: boolean;
   readonly lastResult: LastResult | null;
+  /** As much of the saved context as a prompt has room for. */
+  readonly contextExcerpt: string | null;
   /** The sum over all attempts, without estimates. */
   readonly usage: Usage;
 }

@@ -1,4 +1,21 @@
 import type { LoopSettings } from '../loops/settings.ts';
 import type { Loop } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import type { ProfileName } from './model.ts';
 
-export function checkRespawnSettings(_loop: Loop, _settings: LoopSettings): void {}
+const REPORTS_COST: readonly (ProfileName | undefined)[] = ['claude', 'opencode'];
+
+/** Called with the loop as `settings` have left it. */
+export function checkRespawnSettings(loop: Loop, settings: LoopSettings): void {
+  const profile = loop.respawn?.profile;
+  if (loop.maxCostUsd !== null && !REPORTS_COST.includes(profile)) {
+    const agent = profile === 'command' ? 'A plain command' : profile;
+    throw new Refusal(
+      'invalid_input',
+      `${agent} reports no cost, so --max-cost could not hold. Use --max-iterations or --max-time.`,
+    );
+  }
+  if (settings.cwd !== undefined && loop.iteration > 0) {
+    throw new Refusal('invalid_input', "A re-spawn loop's directory cannot change. Start another loop there.");
+  }
+}

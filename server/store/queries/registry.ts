@@ -1,5 +1,6 @@
 import { activityQueries } from './activity.ts';
 import { agentQueries } from './agents.ts';
+import { attemptQueries } from './attempts.ts';
 import { auditQueries } from './audit.ts';
 import { conversationQueries } from './conversation.ts';
 import { exportQueries } from './export.ts';
@@ -12,6 +13,7 @@ import type { Source } from './source.ts';
 export const createQueries = (source: Source) => ({
   ...activityQueries(source),
   ...agentQueries(source),
+  ...attemptQueries(source),
   ...auditQueries(source),
   ...conversationQueries(source),
   ...exportQueries(source),

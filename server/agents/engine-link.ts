@@ -1,0 +1,26 @@
+import { SYNC_WAIT_MS } from '../core/respawn/protocol.ts';
+import { endAttempt, recordProgress } from '../core/respawn/reports.ts';
+import { endRollback } from '../core/respawn/rollback.ts';
+import { renewLeases, takeOrders } from '../core/respawn/sync.ts';
+import type { Rule } from '../core/transaction.ts';
+import { agentKey, type WaitOptions } from '../engine/waiting.ts';
+import type { Link } from './link.ts';
+
+/** The engine, on behalf of one actor. */
+export interface Dispatcher {
+  dispatch<Result>(rule: Rule<Result>): Promise<Result>;
+  until<Result>(rule: Rule<Result>, options: WaitOptions<Result>): Promise<Result>;
+}
+
+/** The server's end of every link: its own runner calls it directly, and a worker through tRPC. */
+export const engineLink = (engine: Dispatcher, worker: string): Link => ({
+  async sync(sync, signal) {
+    await engine.dispatch((tx) => renewLeases(tx, worker, sync));
+    const waiting = { keys: [agentKey('')], isReady: Boolean, timeoutMs: SYNC_WAIT_MS, signal };
+    const orders = await engine.until((tx) => takeOrders(tx, worker, sync), waiting);
+    return orders ?? { attempts: [], rollbacks: [], end: [] };
+  },
+  report: (progress) => engine.dispatch((tx) => recordProgress(tx, worker, progress)),
+  endAttempt: (end) => engine.dispatch((tx) => endAttempt(tx, worker, end)),
+  endRollback: (end) => engine.dispatch((tx) => endRollback(tx, worker, end)),
+});

@@ -1,0 +1,23 @@
+import type { AttemptEnd, Orders, Progress, RollbackEnd, Sync } from '../core/respawn/protocol.ts';
+
+/** A runner's whole view of its server, in this process or across a network. Every call is safe to repeat. */
+export interface Link {
+  /** Renews the leases on the jobs in hand, and waits a moment for orders. */
+  sync(sync: Sync, signal?: AbortSignal): Promise<Orders>;
+  /** Gives false once the attempt is no longer wanted. */
+  report(progress: Progress): Promise<boolean>;
+  endAttempt(end: AttemptEnd): Promise<void>;
+  endRollback(end: RollbackEnd): Promise<void>;
+}
+
+/** The machine that a runner works on. */
+export interface Host {
+  readonly machine: string;
+  /** Holds logs, work trees and the ledger of processes. */
+  readonly folder: string;
+  /** The directories that loops may use, or null for any. */
+  readonly roots: string[] | null;
+  /** Where agents reach the server. */
+  readonly url: string;
+  readonly env: NodeJS.ProcessEnv;
+}

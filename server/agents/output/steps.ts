@@ -1,0 +1,71 @@
+import type { Step } from '../../core/respawn/model.ts';
+import { clip } from './excerpt.ts';
+
+const KiB = 1024;
+const HEAD_LENGTH = 2048 * KiB;
+const TAIL_LENGTH = 128 * KiB;
+const BATCH_LENGTH = 128 * KiB;
+/** What a step costs beside its text, so that a flood of tiny ones is bounded too. */
+const STEP_OVERHEAD = 32;
+const MAX_BYTES: Partial<Record<Step['type'], number>> = { tool: 2 * KiB, tool_result: 4 * KiB };
+const MAX_OTHER_BYTES = 96 * KiB;
+
+const sizeOf = (step: Step) => step.text.length + STEP_OVERHEAD;
+const isStream = (type: Step['type']) => type === 'output' || type === 'stderr';
+
+/** The steps that have yet to be sent. Past its head, a flood keeps only the last steps of each process. */
+export class StepQueue {
+  #ready: Step[] = [];
+  #room = HEAD_LENGTH;
+  #tail: Step[] = [];
+  #tailLength = 0;
+  #leftOut = 0;
+
+  get isEmpty(): boolean {
+    return this.#ready.length === 0;
+  }
+
+  push(type: Step['type'], text: string): void {
+    if (isStream(type) ? text === '' : text.trim() === '') return;
+    const step = { type, text: clip(text, MAX_BYTES[type] ?? MAX_OTHER_BYTES) };
+    if (type === 'heading') this.releaseTail();
+    if (type === 'heading' || this.#room > 0) {
+      this.#room -= sizeOf(step);
+      this.#ready.push(step);
+      return;
+    }
+    this.#tail.push(step);
+    this.#tailLength += sizeOf(step);
+    while (this.#tailLength > TAIL_LENGTH) {
+      const dropped = this.#tail.shift() as Step;
+      this.#tailLength -= sizeOf(dropped);
+      this.#leftOut += dropped.text.length;
+    }
+  }
+
+  releaseTail(): void {
+    if (this.#leftOut > 0) {
+      this.#ready.push({
+        type: 'notice',
+        text: `${this.#leftOut} characters are left out here. The raw log keeps more.`,
+      });
+    }
+    this.#ready.push(...this.#tail.splice(0));
+    this.#tailLength = 0;
+    this.#leftOut = 0;
+  }
+
+  /** As many of the oldest steps as fit in one report, with adjoining pieces of plain output joined. */
+  take(): Step[] {
+    const batch: Step[] = [];
+    let taken = 0;
+    for (let length = 0; taken < this.#ready.length && length < BATCH_LENGTH; taken++) {
+      const step = this.#ready[taken] as Step;
+      const continues = isStream(step.type) && batch.at(-1)?.type === step.type;
+      batch.push(continues ? { type: step.type, text: batch.pop()?.text + step.text } : step);
+      length += sizeOf(step);
+    }
+    this.#ready = this.#ready.slice(taken);
+    return batch;
+  }
+}

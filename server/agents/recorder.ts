@@ -1,0 +1,112 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Phase, Step, Usage } from '../core/respawn/model.ts';
+import type { Progress } from '../core/respawn/protocol.ts';
+import { NO_USAGE } from '../core/respawn/usage.ts';
+import { RawLog } from './output/raw-log.ts';
+import { StepQueue } from './output/steps.ts';
+import type { Launch } from './process/run.ts';
+
+const REPORT_EVERY_MS = 200;
+
+/** Keeps an attempt's raw log, and reports its steps, phase and usage while it runs. */
+export class Recorder {
+  readonly #raw: RawLog;
+  readonly #steps = new StepQueue();
+  readonly #secret: Buffer;
+  #phase: Phase = 'preparing';
+  #usage = NO_USAGE;
+  #outputs = 0;
+  #timer: NodeJS.Timeout | undefined;
+  #sending: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly attemptId: string,
+    logFile: string,
+    token: string,
+    /** It never rejects. */
+    private readonly send: (progress: Progress) => Promise<void>,
+  ) {
+    this.#raw = new RawLog(logFile);
+    this.#secret = Buffer.from(token);
+  }
+
+  get usage(): Usage {
+    return this.#usage;
+  }
+
+  set usage(usage: Usage) {
+    this.#usage = usage;
+    this.#reportSoon();
+  }
+
+  /** Opens the output of the next process. */
+  begin(phase: Phase, heading: string): void {
+    this.#phase = phase;
+    this.#raw.write(Buffer.from(`\n=== ${heading} ===\n`));
+    this.step('heading', heading);
+  }
+
+  step(type: Step['type'], text: string): void {
+    this.#steps.push(type, text);
+    this.#reportSoon();
+  }
+
+  /** Logs a chunk, after blanking the attempt's token in place, so that later readers never see it either. */
+  log(chunk: Buffer): void {
+    for (let at = chunk.indexOf(this.#secret); at !== -1; at = chunk.indexOf(this.#secret, at)) {
+      chunk.fill('*', at, at + this.#secret.length);
+    }
+    this.#raw.write(chunk);
+  }
+
+  /** Records one process's output as plain text. */
+  plainOutput(): Launch['onOutput'] {
+    const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+    return (chunk, stream) => {
+      this.log(chunk);
+      this.step(stream === 'stdout' ? 'output' : 'stderr', decoders[stream].write(chunk));
+    };
+  }
+
+  /** Resolves once the server has all that is ready. */
+  async report(prepared?: Progress['prepared']): Promise<void> {
+    this.#sending = this.#sending.then(async () => {
+      do await this.send({ ...this.#progress(), prepared });
+      while (!this.#steps.isEmpty);
+    });
+    await this.#sending;
+  }
+
+  /** Gives the last report, for the caller to send with the attempt's end. */
+  async close(): Promise<Progress> {
+    this.#raw.close();
+    clearTimeout(this.#timer);
+    await this.#sending;
+    this.#steps.releaseTail();
+    for (let progress = this.#progress(); ; progress = this.#progress()) {
+      if (this.#steps.isEmpty) return progress;
+      await this.send(progress);
+    }
+  }
+
+  #progress(): Progress {
+    const steps = this.#steps.take();
+    if (steps.length > 0) this.#outputs++;
+    const { attemptId } = this;
+    return {
+      attemptId,
+      outputs: this.#outputs,
+      steps,
+      phase: this.#phase,
+      usage: this.#usage,
+      logFile: this.#raw.file,
+    };
+  }
+
+  #reportSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      void this.report();
+    }, REPORT_EVERY_MS);
+  }
+}

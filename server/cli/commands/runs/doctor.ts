@@ -1,0 +1,85 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { execa } from 'execa';
+import { childEnvironment, providerKeys } from '../../../agents/environment.ts';
+import { findRoot } from '../../../agents/git/git.ts';
+import { findProgram } from '../../../agents/preflight.ts';
+import { CLI_PROFILES } from '../../../core/respawn/model.ts';
+import { loadSettings } from '../../../settings.ts';
+import { commandPrefix, connect, localDataDir, refusalIn } from '../../client.ts';
+import { type JsonOption, show, table } from '../../terminal.ts';
+
+const VERSION_TIMEOUT_MS = 20_000;
+
+/** Only a `problem` fails the command. A `note` is something that one can do without. */
+type Finding = readonly [state: 'ok' | 'note' | 'problem', detail: string];
+
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
+async function programVersion(name: string, env: NodeJS.ProcessEnv, ifMissing: string): Promise<Finding> {
+  const file = await findProgram(name, '.', env);
+  if (!file) return ['note', ifMissing];
+  const result = await execa(file, ['--version'], {
+    env,
+    extendEnv: false,
+    stdin: 'ignore',
+    timeout: VERSION_TIMEOUT_MS,
+    reject: false,
+  });
+  if (result.failed)
+    return ['problem', `${file} --version failed: ${result.stderr?.trim().split('\n').at(-1) || result.shortMessage}`];
+  return ['ok', `${result.stdout.trim().split('\n')[0]} at ${file}`];
+}
+
+async function server(): Promise<Finding> {
+  try {
+    const client = connect();
+    await client.call('check_agent_status', {});
+    await client.send('/health');
+    return ['ok', `running at ${client.url}`];
+  } catch (error) {
+    const isJustDown = !process.env.ACKLOOP_URL && /^(No server|Cannot reach)/.test(refusalIn(error)?.message ?? '');
+    if (isJustDown) return ['note', `not running; run and demo start one, and so does: ${commandPrefix()} serve`];
+    throw error;
+  }
+}
+
+function examinations(env: NodeJS.ProcessEnv): Record<string, () => Finding | Promise<Finding>> {
+  return {
+    'Node.js': () => ['ok', process.version],
+    'data directory': () => {
+      accessSync(nearestExisting(localDataDir()), constants.W_OK);
+      return ['ok', localDataDir()];
+    },
+    settings: () => ['ok', `port ${loadSettings().port}`],
+    server,
+    git: () => programVersion('git', env, 'not found; checkpoints, diffs and rollbacks need it'),
+    'this directory': async () => {
+      const root = await findRoot(process.cwd(), env);
+      return root
+        ? ['ok', `in the git work tree ${root}`]
+        : ['note', 'outside git, so a loop here gets no checkpoints'];
+    },
+    ...Object.fromEntries(CLI_PROFILES.map((name) => [name, () => programVersion(name, env, 'not on the PATH')])),
+    'provider keys': () => {
+      const keys = providerKeys(env);
+      return keys.length > 0
+        ? ['ok', `${keys.join(', ')} in this shell`]
+        : ['note', 'none in this shell, so each CLI uses its own login'];
+    },
+  };
+}
+
+export async function doctor(options: JsonOption): Promise<void> {
+  const checks = await Promise.all(
+    Object.entries(examinations(childEnvironment(process.env))).map(async ([name, examine]) => {
+      const [state, detail] = await Promise.resolve()
+        .then(examine)
+        .catch((error: Error): Finding => ['problem', error.message]);
+      return { name, state, detail };
+    }),
+  );
+  const ok = checks.every(({ state }) => state !== 'problem');
+  show(options, { ok, checks }, table(checks.map(({ state, name, detail }) => [state, name, detail])));
+  if (!ok) process.exitCode = 1;
+}

@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step } from '../../../core/respawn/model.ts';
+import type { AttemptView, RunSummary } from '../../../core/respawn/views.ts';
+import { type Client, connect, refusalIn } from '../../client.ts';
+import { printError } from '../../terminal.ts';
+
+export const POLL_MS = 150;
+const PATIENCE_MS = 120_000;
+
+export interface Watcher {
+  begin(attempt: AttemptView): void;
+  steps(steps: readonly Step[], attempt: AttemptView): void;
+  end(attempt: AttemptView): void;
+  /** A running loop has no attempt under way. */
+  idle?(summary: RunSummary): void;
+}
+
+/** Makes a call, through a restart of the server if need be. */
+export async function patiently<T>(call: (client: Client) => Promise<T>): Promise<T> {
+  const giveUpAt = Date.now() + PATIENCE_MS;
+  for (let tries = 0; ; tries++) {
+    try {
+      // A restarted server has a new token, and may have a new port.
+      return await call(connect());
+    } catch (error) {
+      const isAway = ['unavailable', 'unauthorized', undefined].includes(refusalIn(error)?.code);
+      if (!isAway || Date.now() > giveUpAt) throw error;
+      if (tries === 0) printError('Lost the server. Waiting for it to come back…');
+      await sleep(500);
+    }
+  }
+}
+
+async function watchAttempt(attempt: AttemptView, watcher: Watcher, follow: boolean): Promise<void> {
+  watcher.begin(attempt);
+  for (let after = 0; ; ) {
+    const page = await patiently(({ trpc }) => trpc.runs.output.query({ attemptId: attempt.attemptId, after }));
+    watcher.steps(page.steps, page.attempt);
+    after = page.after;
+    if (page.more) continue;
+    if (!page.attempt.live || !follow) return watcher.end(page.attempt);
+    await sleep(POLL_MS);
+  }
+}
+
+/** Shows a loop's attempts in order. With `follow`, it goes on until the loop is no longer running. */
+export async function watchRun(loopId: string, watcher: Watcher, follow: boolean): Promise<RunSummary> {
+  for (let after = 0; ; ) {
+    const summary = await patiently(({ trpc }) => trpc.runs.summary.query({ loopId }));
+    if (summary.attempts > after) {
+      const attempts = await patiently(({ trpc }) => trpc.runs.attempts.query({ loopId, after }));
+      for (const attempt of attempts) await watchAttempt(attempt, watcher, follow);
+      after = attempts.at(-1)?.number ?? summary.attempts;
+      if (follow || after < summary.attempts) continue;
+    }
+    if (!follow || summary.status !== 'running') return summary;
+    watcher.idle?.(summary);
+    await sleep(POLL_MS);
+  }
+}

@@ -1,0 +1,168 @@
+import { readFile, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { existingDirectory } from '../../../agents/preflight.ts';
+import { MAX_BYTES, tooLarge } from '../../../core/limits.ts';
+import { Refusal } from '../../../core/refusal.ts';
+import type { CliProfile, Mode } from '../../../core/respawn/model.ts';
+import type { RunSummary } from '../../../core/respawn/views.ts';
+import { loopLink } from '../../../core/webhooks.ts';
+import { connectOrStart } from '../../background-server.ts';
+import { type Client, commandPrefix } from '../../client.ts';
+import { type LimitOptions, limitSettings } from '../../options.ts';
+import { type JsonOption, print, printError, printJson, table } from '../../terminal.ts';
+import { patiently, watchRun } from './follow.ts';
+import { progressPrinter } from './progress.ts';
+import { agentOf, changesOf, costOf, limitsOf, plural, timeOf } from './words.ts';
+
+interface WatchOptions extends JsonOption {
+  readonly detach?: boolean;
+}
+
+interface RunOptions extends WatchOptions, LimitOptions {
+  readonly file?: string;
+  readonly agent?: CliProfile;
+  readonly cwd?: string;
+  readonly check?: string;
+  readonly validators?: number;
+  readonly mode?: Mode;
+  readonly model?: string;
+  readonly allow?: string[];
+  readonly permissions?: 'edit' | 'full';
+  readonly env?: string[];
+  readonly worktree?: boolean;
+  readonly setup?: string;
+  readonly label?: string[];
+  readonly attemptTimeout?: number;
+  readonly checkTimeout?: number;
+  readonly interval?: number;
+  readonly review?: boolean;
+  readonly dryGuard: boolean;
+}
+
+type Started = Awaited<ReturnType<Client['trpc']['runs']['start']['mutate']>>;
+
+const usage = (message: string) => new Refusal('invalid_input', message);
+
+/** Commander runs the words before and after `--` together. */
+function splitOperands(operands: string[]): { words: string[]; command: string[] } {
+  const dashes = process.argv.indexOf('--');
+  const command = dashes === -1 ? [] : process.argv.slice(dashes + 1);
+  const words = operands.slice(0, operands.length - command.length).filter((word) => word !== '--');
+  const unknown = words.find((word) => /^--?[\w-]+(=|$)/.test(word));
+  if (unknown) throw usage(`Unknown option ${unknown}. See: ackloop run --help`);
+  return { words, command };
+}
+
+async function readTopic(file: string): Promise<string> {
+  const found = await stat(file).catch(() => null);
+  if (!found || found.isDirectory())
+    throw usage(`The topic file ${file} ${found ? 'is a directory' : 'does not exist'}.`);
+  if (found.size > MAX_BYTES.topic) throw tooLarge('topic');
+  const bytes = await readFile(file);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw usage(`The topic file ${file} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+function plan({ summary, found }: Started): string {
+  const { settings, checkCommand, threshold } = summary;
+  const place = settings.worktree ? `a new work tree of ${summary.cwd}` : summary.cwd;
+  const proofs = [
+    checkCommand && `the check passes: ${checkCommand}`,
+    settings.validators > 0 && `${plural(settings.validators, 'validator')} give a mean score of ${threshold}`,
+  ].filter(Boolean);
+  return table([
+    ['Loop', summary.loopId],
+    ['Agent', `${agentOf(summary)}${settings.permissions === 'full' ? ', with full permissions' : ''}`],
+    [
+      'Directory',
+      found ? `${place}${found.isInGit ? '' : ' (outside git, so no checkpoints)'}` : `${place}, on a worker`,
+    ],
+    ['Done when', `the agent says so and ${proofs.join(', and ') || 'you confirm it'}`],
+    ['Limits', limitsOf(summary)],
+    ['Keys passed on', found ? found.providerKeys.join(', ') || 'none' : "the worker's own"],
+  ]);
+}
+
+function nextSteps({ loopId, status, pausedFor, canRollBack, changes, ...summary }: RunSummary): string[][] {
+  const command = (name: string, rest = '') => `${commandPrefix()} ${name} ${loopId}${rest}`;
+  const { iteration, maxIterations, costUsd, maxCostUsd, runningMs, maxTimeMs } = summary;
+  const topUp = [
+    iteration >= maxIterations && ` --max-iterations ${maxIterations * 2}`,
+    maxCostUsd !== null && (costUsd ?? 0) >= maxCostUsd && ` --max-cost ${((costUsd ?? 0) + maxCostUsd).toFixed(2)}`,
+    maxTimeMs !== null && runningMs >= maxTimeMs && ` --max-time ${Math.ceil((runningMs + maxTimeMs) / 60_000)}m`,
+  ].filter(Boolean);
+  const asksConfirmation = pausedFor === 'confirmation';
+  return [
+    asksConfirmation && ['Accept', command('confirm')],
+    asksConfirmation && ['Send back', command('note', ' "what is missing"')],
+    !asksConfirmation &&
+      (status === 'paused' || status === 'exhausted') && ['Go on', command('resume', topUp.join(''))],
+    ['Report', command('report')],
+    canRollBack && Boolean(changes?.fileCount) && ['Undo all', command('rollback', ' 0')],
+  ].filter((row) => row !== false);
+}
+
+function outcome(summary: RunSummary): string {
+  const { loopId, status, reason, iteration, runningMs, costUsd, costApproximate, hasCheckpoints, changes } = summary;
+  const facts = [plural(iteration, 'iteration'), timeOf(runningMs), `cost ${costOf(costUsd, costApproximate)}`];
+  if (hasCheckpoints) facts.push(changesOf(changes));
+  const heading = `${loopId} is ${status}${reason ? `: ${reason.replace(/\.$/, '')}` : ''}.`;
+  return `\n${heading}\n${facts.join(' · ')}\n\n${table(nextSteps(summary))}`;
+}
+
+/** A closed terminal leaves the loop running; only an interrupt stops it. */
+function stopOnInterrupt(loopId: string): void {
+  const stop = () => {
+    printError('\nStopping the loop and its processes…');
+    patiently(({ trpc }) => trpc.loops.stop.mutate({ loopId, reason: 'interrupted in the terminal' })).catch((error) =>
+      printError(`ackloop: ${error.message}`),
+    );
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, stop);
+}
+
+async function watch(client: Client, started: Started, { detach, json }: WatchOptions): Promise<void> {
+  const { loopId } = started.loop;
+  const say = json ? printError : print;
+  if (!detach) stopOnInterrupt(loopId);
+  say(plan(started));
+  if (detach)
+    return json ? printJson({ loop: started.loop }) : say(`\nFollow it with: ${commandPrefix()} logs ${loopId} -f`);
+
+  say(`\nCtrl-C stops the loop. Its page: ${loopLink(client.url, loopId)}`);
+  const summary = await watchRun(loopId, progressPrinter(json ? process.stderr : process.stdout, true), true);
+  say(outcome(summary));
+  if (json) printJson({ ...(await patiently((server) => server.call('get_loop_status', { loopId }))), summary });
+  if (summary.status !== 'completed') process.exitCode = 1;
+}
+
+export async function run(operands: string[], options: RunOptions): Promise<void> {
+  const { words, command } = splitOperands(operands);
+  const { file, label: labels, validators, mode, model, allow, permissions, env, worktree, setup } = options;
+  if ((file === undefined) === (words.length === 0)) throw usage('Give a topic, or --file with one, but not both.');
+  const topic = file === undefined ? words.join(' ') : await readTopic(file);
+  const cwd = resolve(options.cwd ?? '.');
+  // So that a slip starts no server. A worker or a remote server looks for itself.
+  if (!labels && !process.env.ACKLOOP_URL) await existingDirectory(cwd);
+
+  const { attemptTimeout, checkTimeout, interval, dryGuard } = options;
+  const client = await connectOrStart();
+  const started = await client.trpc.runs.start.mutate({
+    ...{ topic, cwd, command, labels, validators, mode, model, allow, permissions, env, worktree, setup },
+    ...{ attemptTimeout, checkTimeout, interval, dryGuard, ...limitSettings(options) },
+    profile: options.agent,
+    checkCommand: options.check,
+    approveEach: options.review,
+    path: process.env.PATH,
+  });
+  await watch(client, started, options);
+}
+
+export async function demo(options: WatchOptions): Promise<void> {
+  const client = await connectOrStart();
+  await watch(client, await client.trpc.runs.demo.mutate(), options);
+  if (!options.json) print(`\nSee it in the dashboard: ${await client.trpc.session.link.mutate()}`);
+}

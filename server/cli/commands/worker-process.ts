@@ -1,0 +1,95 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join, resolve } from 'node:path';
+import { serverEnvironment } from '../../agents/environment.ts';
+import type { Link } from '../../agents/link.ts';
+import { existingDirectory } from '../../agents/preflight.ts';
+import { Runner } from '../../agents/runner.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { DEFAULT_LEASE_MS, MAX_LEASE_MS, MIN_LEASE_MS, SYNC_WAIT_MS } from '../../core/respawn/protocol.ts';
+import { loadSettings } from '../../settings.ts';
+import { type Client, createClient, refusalIn } from '../client.ts';
+import { print, printError } from '../terminal.ts';
+
+// A cut cable gives no error, so every call has a limit.
+const SYNC_TIMEOUT_MS = SYNC_WAIT_MS + 9000;
+const REPORT_TIMEOUT_MS = 60_000;
+
+interface WorkerOptions {
+  readonly url?: string;
+  readonly token?: string;
+  readonly dir: string[];
+  readonly label?: string[];
+  readonly slots?: number;
+  readonly lease?: number;
+}
+
+async function within<T>(
+  ms: number,
+  call: (options: { signal: AbortSignal }) => Promise<T>,
+  stopping?: AbortSignal,
+): Promise<T> {
+  const abort = new AbortController();
+  const giveUp = () => abort.abort();
+  const timer = setTimeout(giveUp, ms);
+  stopping?.addEventListener('abort', giveUp);
+  try {
+    return await call({ signal: abort.signal });
+  } catch (error) {
+    throw (
+      refusalIn(error) ?? (abort.signal.aborted ? new Refusal('unavailable', 'The server does not answer.') : error)
+    );
+  } finally {
+    clearTimeout(timer);
+    stopping?.removeEventListener('abort', giveUp);
+  }
+}
+
+const remoteLink = ({ trpc: { workers } }: Client): Link => ({
+  sync: (sync, signal) =>
+    within(SYNC_TIMEOUT_MS, (options) => workers.sync.mutate({ ...sync, roots: sync.roots ?? [] }, options), signal),
+  report: (progress) => within(REPORT_TIMEOUT_MS, (options) => workers.report.mutate(progress, options)),
+  endAttempt: (end) => within(REPORT_TIMEOUT_MS, (options) => workers.endAttempt.mutate(end, options)),
+  endRollback: (end) => within(REPORT_TIMEOUT_MS, (options) => workers.endRollback.mutate(end, options)),
+});
+
+export async function work(options: WorkerOptions): Promise<void> {
+  const {
+    url = process.env.ACKLOOP_URL,
+    token = process.env.ACKLOOP_TOKEN,
+    label: labels = [],
+    lease: leaseMs = DEFAULT_LEASE_MS,
+  } = options;
+  const usage = (message: string) => new Refusal('invalid_input', message);
+  if (!url || !/^https?:\/\//.test(url)) throw usage("Give the server's http:// or https:// address with --url.");
+  if (!token) throw usage('Give --token. An operator makes one with: ackloop token NAME --worker');
+  if (leaseMs < MIN_LEASE_MS || leaseMs > MAX_LEASE_MS) throw usage('--lease must be from 6s to 1h.');
+  const roots = await Promise.all(options.dir.map((directory) => existingDirectory(resolve(directory))));
+  const settings = loadSettings();
+  const slots = options.slots ?? settings.maxAgents;
+
+  const client = createClient({ url: url.replace(/\/+$/, ''), token });
+  const name = await within(SYNC_TIMEOUT_MS, (call) => client.trpc.workers.ownName.query(undefined, call)).catch(
+    (error) => {
+      if (refusalIn(error)?.code !== 'unauthorized') throw error;
+      throw new Refusal(
+        'unauthorized',
+        'That token is unknown or revoked. An operator makes one with: ackloop token NAME --worker',
+      );
+    },
+  );
+  const folder = join(settings.dataDir, 'workers', name);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+
+  const host = {
+    machine: hostname(),
+    folder: await realpath(folder),
+    roots,
+    url: client.url,
+    env: serverEnvironment(settings),
+  };
+  const runner = new Runner({ host, link: remoteLink(client), labels, slots, leaseMs });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => runner.stop());
+  const ready = `${name} is working for ${client.url}, ${slots} at a time, under ${roots.join(', ')}. Labels: ${[name, ...labels].join(', ')}`;
+  await runner.run((fault) => (fault ? printError(`${fault} Trying again…`) : print(ready)));
+}

@@ -1,0 +1,36 @@
+import type { Actor, Loop } from '../model.ts';
+import { Refusal } from '../refusal.ts';
+import type { Transaction } from '../transaction.ts';
+import type { RespawnSettings, RunState } from './model.ts';
+
+export interface RespawnLoop extends Loop {
+  readonly respawn: RespawnSettings;
+  readonly runState: RunState;
+  readonly cwd: string;
+}
+
+export function asRespawn(loop: Loop): RespawnLoop {
+  if (loop.kind === 'respawn') return loop as RespawnLoop;
+  throw new Refusal('invalid_input', `Loop ${loop.id} is not a re-spawn loop, so it has no attempts or checkpoints.`);
+}
+
+export const respawnLoops = (tx: Transaction) => [...tx.world.tables.Loop.group('respawn')] as RespawnLoop[];
+
+export function updateRun(tx: Transaction, loop: RespawnLoop, patch: Partial<RunState>): void {
+  tx.update('Loop', loop, { runState: { ...loop.runState, ...patch } });
+}
+
+/** The author of the loop's replies. */
+export function agentOf({ respawn }: RespawnLoop): Actor {
+  const program = respawn.profile === 'command' ? respawn.command[0]?.split(/[\\/]/).at(-1) : respawn.profile;
+  return { role: 'agent', name: respawn.scripted ? 'scripted agent' : String(program), via: 'runner' };
+}
+
+/** The same path on two machines is two work trees. */
+export const workTreeKey = (machine: string, root: string): string => `${machine}:${root}`;
+
+/** Whether an attempt or a rollback is at work there. */
+export const isOccupied = (tx: Transaction, workTree: string | null): boolean =>
+  workTree !== null &&
+  (tx.all('Attempt').some(({ live, loopId }) => live && tx.get('Loop', loopId).workTree === workTree) ||
+    tx.all('Rollback').some((rollback) => rollback.live && rollback.workTree === workTree));

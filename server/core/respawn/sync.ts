@@ -1,0 +1,115 @@
+// A runner's one recurring call: it renews its leases, learns what to end, and takes on new work.
+import { spentBudget } from '../loops/advance.ts';
+import { isActive } from '../loops/clock.ts';
+import { deliver } from '../loops/delivery.ts';
+import { finish } from '../loops/status.ts';
+import { hashSecret, mintToken } from '../tokens.ts';
+import type { Transaction } from '../transaction.ts';
+import { closeAttempt } from './close.ts';
+import type { Attempt, Worker } from './model.ts';
+import type { Assignment, Orders, Sync } from './protocol.ts';
+import { dropLostRollbacks, takeRollbacks } from './rollback.ts';
+import { isOccupied, type RespawnLoop, respawnLoops, updateRun, workTreeKey } from './state.ts';
+import { NO_USAGE } from './usage.ts';
+import { admit, attemptsOn, mayRun } from './workers.ts';
+
+/** A lease is written this much too long, so that not every sync costs a commit. */
+const LEASE_SLACK_MS = 2000;
+
+/** The loops that await a slot, longest waiting first. */
+export const queuedLoops = (tx: Transaction): RespawnLoop[] =>
+  respawnLoops(tx)
+    .filter((loop) => isActive(loop) && loop.wait === 'runner' && loop.attemptId === null)
+    .sort((a, b) => (a.issuedAt ?? 0) - (b.issuedAt ?? 0) || a.number - b.number);
+
+export function isWanted(tx: Transaction, attempt: Attempt | undefined): boolean {
+  if (!attempt?.live) return false;
+  const loop = tx.get('Loop', attempt.loopId);
+  return loop.interrupt === null && !spentBudget(loop, tx.now);
+}
+
+function startAttempt(tx: Transaction, loop: RespawnLoop, worker: Worker, leaseMs: number): Assignment {
+  const context = tx.find('Context', loop.id)?.values ?? {};
+  const { id: loopId, iteration, cwd, checkCommand, checkTimeout, maxCostUsd } = loop;
+  const { attempts, workspace, recovering, lastResult } = loop.runState;
+  const number = attempts + 1;
+  const token = mintToken(tx, { kind: 'agent', name: loopId, loopId });
+  const { id } = tx.insert('Attempt', {
+    ...{ id: `attempt_${loop.number}_${number}`, version: tx.revision, live: true, loopId, iteration, number },
+    ...{
+      worker: worker.id,
+      phase: 'preparing',
+      tokenId: hashSecret(token),
+      startedAt: tx.now,
+      dueAt: tx.now + leaseMs + LEASE_SLACK_MS,
+    },
+    ...{ endedAt: null, result: null, reason: null, usage: NO_USAGE, costUsd: null, costEstimated: false },
+    ...{ votes: [], consensus: null, changes: null, logFile: '', outputs: 0 },
+  });
+  tx.update('Loop', loop, { attemptId: id, reason: null, updatedAt: tx.now });
+  updateRun(tx, loop, { attempts: number, worker: loop.runState.worker && worker.id });
+  tx.recordOn(loop, 'attempt.started', { data: { attempt: number, worker: worker.id } });
+  return {
+    ...{
+      id,
+      loopId,
+      iteration,
+      number,
+      cwd,
+      checkCommand,
+      checkTimeout,
+      workspace,
+      recovering,
+      token,
+      context,
+      lastResult,
+    },
+    settings: loop.respawn,
+    prompt: deliver(tx, loop).text,
+    topic: tx.get('Topic', loopId).text,
+    budgetUsd: maxCostUsd === null ? null : Math.ceil((maxCostUsd - (loop.costUsd ?? 0)) * 1e6 - 1e-4) / 1e6,
+  };
+}
+
+function takeAttempts(tx: Transaction, worker: Worker, { machine, leaseMs }: Sync): Assignment[] {
+  const assignments: Assignment[] = [];
+  const free = worker.slots - attemptsOn(tx, worker.id).length;
+  for (const loop of queuedLoops(tx).filter((queued) => mayRun(worker, queued))) {
+    const spent = spentBudget(loop, tx.now);
+    if (spent) finish(tx, loop, 'exhausted', spent);
+    if (spent || assignments.length >= free) continue;
+    // Made afresh, since a machine's name can change between two runs.
+    const { workspace } = loop.runState;
+    const workTree = workspace ? workTreeKey(machine, workspace.root) : loop.workTree;
+    if (isOccupied(tx, workTree)) continue;
+    tx.update('Loop', loop, { workTree });
+    assignments.push(startAttempt(tx, loop, worker, leaseMs));
+  }
+  return assignments;
+}
+
+/** Begins a sync. A job that the runner does not have in hand died with its predecessor, or never arrived. */
+export function renewLeases(tx: Transaction, name: string, sync: Sync): void {
+  admit(tx, name, sync);
+  const inHand = new Set(sync.jobs.map(({ id }) => id));
+  for (const attempt of attemptsOn(tx, name)) {
+    const dueAt = tx.now + sync.leaseMs;
+    if (!inHand.has(attempt.id))
+      closeAttempt(tx, attempt, { result: 'lost', reason: 'its runner was restarted, or never got it' });
+    else if ((attempt.dueAt ?? 0) < dueAt) tx.update('Attempt', attempt, { dueAt: dueAt + LEASE_SLACK_MS });
+  }
+  dropLostRollbacks(tx, name, inHand);
+}
+
+/** Gives nothing while there is nothing to do, so that the sync can wait. */
+export function takeOrders(tx: Transaction, name: string, sync: Sync): Orders | undefined {
+  const worker = admit(tx, name, sync);
+  const end = sync.jobs
+    .filter(
+      ({ id, ending }) => !ending && id.startsWith('attempt_') && !isWanted(tx, tx.world.tables.Attempt.rows.get(id)),
+    )
+    .map(({ id }) => id);
+  const rollbacks = takeRollbacks(tx, name);
+  const attempts = takeAttempts(tx, worker, sync);
+  if (end.length + rollbacks.length + attempts.length > 0) return { attempts, rollbacks, end };
+}

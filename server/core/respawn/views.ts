@@ -1,0 +1,117 @@
+import { runningTime } from '../loops/clock.ts';
+import type { Transaction } from '../transaction.ts';
+import { awaiting, isoTime } from '../views.ts';
+import { type Attempt, MODES } from './model.ts';
+import type { RespawnLoop } from './state.ts';
+import { queuedLoops } from './sync.ts';
+import { attemptsOn, isOnline } from './workers.ts';
+
+export function attemptView(attempt: Attempt) {
+  const { id: attemptId, loopId, iteration, number, live, worker, phase, result, reason, usage } = attempt;
+  const { costEstimated, consensus, changes, logFile } = attempt;
+  return {
+    ...{
+      attemptId,
+      loopId,
+      iteration,
+      number,
+      live,
+      worker,
+      phase,
+      result,
+      reason,
+      costEstimated,
+      consensus,
+      changes,
+      logFile,
+    },
+    startedAt: isoTime(attempt.startedAt),
+    endedAt: isoTime(attempt.endedAt),
+    inputTokens: usage.inputTokens,
+    outputTokens: usage.outputTokens,
+    /** Validators included. Null when unknown. */
+    costUsd: live ? usage.costUsd : attempt.costUsd,
+    votes: attempt.votes.map(({ score, text, usage: { costUsd } }) => ({ score, text, costUsd })),
+  };
+}
+export type AttemptView = ReturnType<typeof attemptView>;
+
+/** How a loop runs, what it has changed and cost, and why it ended. */
+export function runSummary(loop: RespawnLoop, now: number) {
+  const {
+    id: loopId,
+    title,
+    status,
+    reason,
+    iteration,
+    maxIterations,
+    maxCostUsd,
+    maxTimeMs,
+    costUsd,
+    checkCommand,
+    lastCheck,
+  } = loop;
+  const { worker, workspace, attempts, rollbacks, usage, lastResult } = loop.runState;
+  const { path: _, ...settings } = loop.respawn;
+  const hasCheckpoints = Boolean(workspace?.checkpoint);
+  return {
+    ...{
+      loopId,
+      title,
+      status,
+      reason,
+      iteration,
+      maxIterations,
+      maxCostUsd,
+      maxTimeMs,
+      costUsd,
+      checkCommand,
+      lastCheck,
+    },
+    ...{ settings, worker, attempts, rollbacks, hasCheckpoints },
+    pausedFor: loop.pausedFor,
+    awaiting: awaiting(loop),
+    liveAttemptId: loop.attemptId,
+    threshold: MODES[settings.mode].threshold,
+    consensus: lastResult?.consensus ?? null,
+    runningMs: runningTime(loop, now),
+    inputTokens: usage.inputTokens,
+    outputTokens: usage.outputTokens,
+    /** Whether some of `costUsd` was never reported, and is estimated or left out. */
+    costApproximate: costUsd !== null && usage.unpricedTokens > 0,
+    cwd: workspace?.cwd ?? loop.cwd,
+    branch: workspace?.checkpoint?.branch ?? null,
+    lacks: workspace?.lacks ?? [],
+    changes: workspace?.changes ?? null,
+    canRollBack: hasCheckpoints && status !== 'running' && loop.attemptId === null,
+  };
+}
+export type RunSummary = ReturnType<typeof runSummary>;
+
+export function queueView(tx: Transaction) {
+  const workers = tx.all('Worker').map((worker) => ({
+    name: worker.id,
+    isServer: worker.roots === null,
+    labels: worker.labels,
+    roots: worker.roots ?? [],
+    slots: worker.slots,
+    online: isOnline(worker, tx.now),
+    seenAt: isoTime(worker.seenAt),
+    running: attemptsOn(tx, worker.id).map(({ loopId, iteration, phase, startedAt }) => ({
+      loopId,
+      iteration,
+      phase,
+      title: tx.get('Loop', loopId).title,
+      since: isoTime(startedAt),
+    })),
+  }));
+  const queued = queuedLoops(tx).map(({ id: loopId, title, iteration, issuedAt, respawn, runState }) => ({
+    loopId,
+    title,
+    iteration,
+    since: isoTime(issuedAt),
+    labels: respawn.labels,
+    worker: runState.worker,
+  }));
+  return { workers: workers.sort((a, b) => a.name.localeCompare(b.name)), queued };
+}

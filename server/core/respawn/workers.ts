@@ -1,0 +1,68 @@
+import { pause } from '../loops/status.ts';
+import { Refusal } from '../refusal.ts';
+import type { Transaction } from '../transaction.ts';
+import type { Attempt, Worker } from './model.ts';
+import type { Sync } from './protocol.ts';
+import { isUnder } from './roots.ts';
+import { type RespawnLoop, respawnLoops } from './state.ts';
+
+/** The name of the one server of a SQLite store. Servers that share a database add to it. */
+export const SERVER_WORKER = '(server)';
+
+const SEEN_PRECISION_MS = 10_000;
+const OFFLINE_AFTER_MS = 25_000;
+const LONG_ABSENCE_MS = 3_600_000;
+
+export const isOnline = (worker: Worker, now: number): boolean => now - worker.seenAt < OFFLINE_AFTER_MS;
+
+export const attemptsOn = (tx: Transaction, worker: string): Attempt[] =>
+  tx.all('Attempt').filter((attempt) => attempt.live && attempt.worker === worker);
+
+/** A worker's name is one of its labels. */
+const hasLabels = (worker: Worker, labels: readonly string[]) =>
+  worker.roots !== null && labels.every((label) => label === worker.id || worker.labels.includes(label));
+
+export function mayRun(worker: Worker, { runState, respawn, cwd }: RespawnLoop): boolean {
+  if (runState.worker === null) return hasLabels(worker, respawn.labels) && isUnder(cwd, worker.roots ?? []);
+  // A store that was copied from SQLite has loops of a server that has since got a longer name.
+  return runState.worker === worker.id || (runState.worker === SERVER_WORKER && worker.roots === null);
+}
+
+export function checkSomeWorkerFits(tx: Transaction, labels: readonly string[], cwd: string): void {
+  const labelled = tx.all('Worker').filter((worker) => worker.live && hasLabels(worker, labels));
+  if (labelled.length === 0) {
+    throw new Refusal(
+      'not_found',
+      `No worker has the label ${labels.join(' and ')}. Start one with: ackloop worker --label …`,
+    );
+  }
+  if (labelled.some((worker) => isUnder(cwd, worker.roots ?? []))) return;
+  const lists = labelled.map((worker) => `${worker.id} works under ${worker.roots?.join(', ')}`).join('; ');
+  throw new Refusal('invalid_input', `The directory ${cwd} is outside every such worker's list: ${lists}.`);
+}
+
+/** Whoever started a loop may not expect it to spring back to life after so long. */
+export function pauseIfLongGone(tx: Transaction, loop: RespawnLoop, who: string, goneMs: number): void {
+  if (loop.status !== 'running' || loop.runState.attempts === 0 || goneMs <= LONG_ABSENCE_MS) return;
+  pause(tx, loop, 'failure', `${who} was gone for over an hour, so look at the directory before it goes on`);
+}
+
+/** Notes that a worker is alive, and lets only one process at a time use its name. */
+export function admit(tx: Transaction, name: string, { session, succeeds, labels, roots, slots }: Sync): Worker {
+  const known = tx.find('Worker', name);
+  if (known?.session === session) {
+    if (Math.abs(tx.now - known.seenAt) >= SEEN_PRECISION_MS) tx.update('Worker', known, { seenAt: tx.now });
+    return known;
+  }
+  if (known && !succeeds.includes(known.session) && (isOnline(known, tx.now) || attemptsOn(tx, name).length > 0)) {
+    throw new Refusal('conflict', `Another process is working as ${name}. Each worker needs a token of its own.`);
+  }
+  const fresh = { live: true, session, labels, roots, slots, seenAt: tx.now };
+  tx.record('worker.connected', { data: { worker: name, labels, roots, slots } });
+  if (!known) return tx.insert('Worker', { id: name, version: tx.revision, ...fresh });
+  for (const loop of respawnLoops(tx).filter(({ runState }) => runState.worker === name)) {
+    pauseIfLongGone(tx, loop, name, tx.now - Math.max(known.seenAt, loop.updatedAt));
+  }
+  tx.update('Worker', known, fresh);
+  return known;
+}
