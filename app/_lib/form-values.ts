@@ -21,6 +21,7 @@ export function formValues(form: HTMLFormElement) {
   return {
     raw,
     text,
+    has: (name: string) => form.elements.namedItem(name) !== null,
     flag: (name: string) => data.has(name),
     list: (name: string) => data.getAll(name).map(String),
     count: (name: string) =>

@@ -3,7 +3,7 @@ import { Bar, CartesianGrid, Cell, ComposedChart, Line, Tooltip, XAxis, YAxis } 
 export interface ChartProps {
   title: string;
   points: { x: number; y: number | null; color?: string }[];
-  shape: 'bars' | 'line';
+  shape?: 'line';
   color: string;
   formatX(x: number): string;
   formatY(y: number): string;

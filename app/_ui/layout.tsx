@@ -1,19 +1,8 @@
-import { ChevronLeft, ChevronRight } from 'lucide-react';
+import { ArrowUp, ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { cn } from '../_lib/cn.ts';
+import { formatCount } from '../_lib/format.ts';
 import { Button } from './button.tsx';
-
-export function PageHeader({ title, hint, children }: { title: string; hint?: ReactNode; children?: ReactNode }) {
-  return (
-    <header className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
-      <div className="min-w-0">
-        <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
-        {hint && <p className="mt-0.5 text-muted">{hint}</p>}
-      </div>
-      <div className="flex flex-wrap items-center gap-2">{children}</div>
-    </header>
-  );
-}
 
 export function Card({ className, ...props }: ComponentProps<'div'>) {
   return <div className={cn('min-w-0 overflow-clip rounded-lg border bg-surface', className)} {...props} />;
@@ -21,7 +10,7 @@ export function Card({ className, ...props }: ComponentProps<'div'>) {
 
 interface SectionProps {
   title: string;
-  count?: string;
+  count?: number;
   aside?: ReactNode;
   children: ReactNode;
 }
@@ -34,7 +23,7 @@ export function Section({ title, count, aside, children }: SectionProps) {
         <h2 id={id} className="font-semibold">
           {title}
         </h2>
-        <span className="me-auto text-muted tabular-nums">{count}</span>
+        <span className="me-auto text-muted tabular-nums">{!!count && formatCount(count)}</span>
         {aside}
       </div>
       {children}
@@ -66,36 +55,63 @@ interface DisclosureProps {
   children: ReactNode;
 }
 
-/** Renders nothing, and so loads nothing, until it is opened. */
+/** Renders nothing, and so loads nothing, until it is first opened. */
 export function Disclosure({ summary, defaultOpen = false, className, children }: DisclosureProps) {
-  const [open, setOpen] = useState(defaultOpen);
+  const [wasOpened, setOpened] = useState(defaultOpen);
+  const [startsOpen] = useState(defaultOpen);
   return (
-    <details
-      open={open}
-      onToggle={(event) => event.target === event.currentTarget && setOpen(event.currentTarget.open)}
-    >
+    <details open={startsOpen} onToggle={() => setOpened(true)} className="[&[open]>summary>svg:first-child]:rotate-90">
       <summary className={cn('flex min-h-9 list-none items-center gap-2 -outline-offset-2', className)}>
-        <ChevronRight className={cn('size-3.5 shrink-0 text-muted', open && 'rotate-90')} />
+        <ChevronRight className="size-3.5 shrink-0 text-muted" />
         {summary}
       </summary>
-      {open && children}
+      {wasOpened && children}
     </details>
   );
 }
 
-/** Pages run from newest to oldest. */
-export function Pager({ onNewest, onOlder }: { onNewest?: () => void; onOlder?: () => void }) {
-  if (!onNewest && !onOlder) return null;
+type Turn = [label: string, go: false | (() => unknown)];
+
+export function Pager({ position, back, forward }: { position?: string; back: Turn; forward: Turn }) {
+  if (!back[1] && !forward[1]) return null;
+  const turn = ([, go]: Turn) => ({
+    disabled: !go,
+    onClick() {
+      if (go) go();
+      window.scrollTo(0, 0);
+    },
+  });
   return (
-    <nav aria-label="Pages" className="flex justify-end gap-2">
-      <Button disabled={!onNewest} onClick={onNewest}>
+    <nav aria-label="Paging" className="flex items-center gap-2">
+      <span className="me-auto text-muted tabular-nums">{position}</span>
+      <Button {...turn(back)}>
         <ChevronLeft />
-        Newest
+        {back[0]}
       </Button>
-      <Button disabled={!onOlder} onClick={onOlder}>
-        Older
+      <Button {...turn(forward)}>
+        {forward[0]}
         <ChevronRight />
       </Button>
     </nav>
+  );
+}
+
+/** Floats over a list that is holding still, and takes no room in it. */
+export function CatchUp({ onClick, children }: { onClick(): void; children: ReactNode }) {
+  return (
+    <div className="sticky top-20 z-10 flex h-0 items-center justify-center md:top-8">
+      <Button
+        variant="primary"
+        size="small"
+        className="rounded-full shadow-md"
+        onClick={() => {
+          onClick();
+          window.scrollTo(0, 0);
+        }}
+      >
+        <ArrowUp />
+        {children}
+      </Button>
+    </div>
   );
 }

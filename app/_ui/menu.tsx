@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ReactElement } from 'react';
+import { Button, type ButtonProps } from './button.tsx';
 
 /** Something that the operator can do, from a button, a menu, the command palette or a key. */
 export interface Action {
@@ -40,5 +41,17 @@ export function Menu({ actions, children }: { actions: Action[]; children: React
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu.Root>
+  );
+}
+
+export function ActionButton({
+  action: { label, icon: Icon, run, disabled },
+  ...props
+}: ButtonProps & { action: Action }) {
+  return (
+    <Button disabled={disabled} onClick={run} {...props}>
+      <Icon />
+      {label}
+    </Button>
   );
 }

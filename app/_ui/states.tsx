@@ -1,4 +1,3 @@
-import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleExclamationPoint, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from './button.tsx';
@@ -55,13 +54,19 @@ export function Loading() {
   );
 }
 
-interface LoadedProps<T> {
-  query: Pick<UseQueryResult<T, { message: string }>, 'data' | 'error'> & { refetch(): unknown };
-  children(data: T): ReactNode;
+interface Query {
+  data: unknown;
+  error: { message: string } | null;
+  refetch(): unknown;
+}
+
+interface LoadedProps<Q extends Query> {
+  query: Q;
+  children(data: Exclude<Q['data'], undefined>): ReactNode;
 }
 
 /** Data that is already on screen stays there when a refresh fails. */
-export function Loaded<T>({ query, children }: LoadedProps<T>) {
-  if (query.data !== undefined) return children(query.data);
+export function Loaded<Q extends Query>({ query, children }: LoadedProps<Q>) {
+  if (query.data !== undefined) return children(query.data as Exclude<Q['data'], undefined>);
   return query.error ? <Failure message={query.error.message} onRetry={() => query.refetch()} /> : <Loading />;
 }

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 interface ChoiceProps<T extends string> {
   label: string;
   value: T;
-  options: Partial<Record<T, ReactNode>>;
-  onChange(value: T): void;
+  options: Partial<Record<NoInfer<T>, ReactNode>>;
+  onChange(value: NoInfer<T>): void;
 }
 
 export function Tabs<T extends string>({

@@ -1,20 +1,18 @@
 import { useClock } from '../_lib/clock.ts';
 import { formatAgo, formatDuration, formatExact } from '../_lib/format.ts';
 
-function Time({ at, children }: { at: number; children: string }) {
+function Time({ at, read }: { at: string; read(msAgo: number): string }) {
+  const time = Date.parse(at);
   return (
-    <time dateTime={new Date(at).toISOString()} title={formatExact(at)} className="whitespace-nowrap tabular-nums">
-      {children}
+    <time dateTime={at} title={formatExact(time)} className="whitespace-nowrap tabular-nums">
+      {useClock((now) => read(now - time))}
     </time>
   );
 }
 
-export function Ago({ at }: { at: number }) {
-  return <Time at={at}>{useClock((now) => formatAgo(now - at))}</Time>;
-}
+export const Ago = ({ at }: { at: string }) => <Time at={at} read={formatAgo} />;
+
+const timeLeft = (msAgo: number) => (msAgo < 0 ? `in ${formatDuration(Math.ceil(-msAgo / 1000) * 1000)}` : 'now');
 
 /** Reads “in 25s”, then “now”. */
-export function Countdown({ to }: { to: number }) {
-  const text = useClock((now) => (to > now ? `in ${formatDuration(Math.ceil((to - now) / 1000) * 1000)}` : 'now'));
-  return <Time at={to}>{text}</Time>;
-}
+export const Countdown = ({ to }: { to: string }) => <Time at={to} read={timeLeft} />;

@@ -1,0 +1,114 @@
+import { useQuery } from '@tanstack/react-query';
+import { CircleCheck, MessageCircleQuestionMark } from 'lucide-react';
+import Link from 'next/link';
+import { type ReactNode, useState } from 'react';
+import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
+import { capitalize, formatCount } from '../_lib/format.ts';
+import { loopHref, requestHref } from '../_lib/links.ts';
+import { Badge, type Look } from '../_ui/badge.tsx';
+import { Button } from '../_ui/button.tsx';
+import { Card, Section } from '../_ui/layout.tsx';
+import { Loaded } from '../_ui/states.tsx';
+import { Ago } from '../_ui/time.tsx';
+import { NeedButtons, needLook } from '../loops/loop-need.tsx';
+import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
+
+const AT_FIRST = 8;
+const AT_MOST = 200;
+
+interface NeedProps {
+  look: Look;
+  href: string;
+  title: string;
+  buttons: ReactNode;
+  children: ReactNode;
+}
+
+function Need({ look, href, title, buttons, children }: NeedProps) {
+  return (
+    <li className="row grid grid-cols-1 items-center gap-x-4 gap-y-2 p-3 lg:grid-cols-[6.75rem_minmax(0,1fr)_auto]">
+      <span className="flex self-start">
+        <Badge {...look} />
+      </span>
+      <div>
+        <Link
+          data-row
+          href={href}
+          prefetch={false}
+          dir="auto"
+          className="row-link wrap-anywhere line-clamp-2 text-left font-medium"
+        >
+          {title}
+        </Link>
+        <div className="wrap-anywhere text-muted text-xs leading-4.5">{children}</div>
+      </div>
+      <div className="relative flex gap-2 max-sm:*:flex-1">{buttons}</div>
+    </li>
+  );
+}
+
+function RequestNeed({ request }: { request: RequestRow }) {
+  const { requestId, message, from, stopLoopIds } = request;
+  return (
+    <Need
+      look={{ label: stopLoopIds ? 'Asks to stop' : 'Approval', icon: MessageCircleQuestionMark, tone: 'accent' }}
+      href={requestHref(requestId)}
+      title={message}
+      buttons={<AnswerButtons request={request} />}
+    >
+      From {from}. <RequestWait request={request} />
+    </Need>
+  );
+}
+
+function LoopNeed({ loop }: { loop: LoopRow }) {
+  return (
+    <Need look={needLook(loop)} href={loopHref(loop.loopId)} title={loop.title} buttons={<NeedButtons loop={loop} />}>
+      <p className="line-clamp-3">
+        {capitalize(loop.reason ?? loop.status)} · iteration {formatCount(loop.iteration)} ·{' '}
+        <span className="relative">
+          <Ago at={loop.updatedAt} />
+        </span>
+      </p>
+      {loop.lastGist && <p className="line-clamp-2">Last reply: {loop.lastGist}</p>}
+    </Need>
+  );
+}
+
+export function NeedsYou() {
+  const [limit, setLimit] = useState(AT_FIRST);
+  const inbox = useQuery(trpc.inbox.queryOptions({ limit }, { placeholderData: (previous) => previous }));
+  const total = inbox.data ? inbox.data.counts.requests + inbox.data.counts.loops : 0;
+  return (
+    <Section title="Needs you" count={total}>
+      <Card>
+        <Loaded query={inbox}>
+          {({ requests, loops }) => (
+            <ul className="divide-y">
+              {requests.map((request) => (
+                <RequestNeed key={request.requestId} request={request} />
+              ))}
+              {/* A button that answers one iteration must not be reused for the next. */}
+              {loops.map((loop) => (
+                <LoopNeed key={`${loop.loopId} ${loop.iteration}`} loop={loop} />
+              ))}
+              {total === 0 && (
+                <li className="flex items-center gap-2 p-3 text-muted">
+                  <CircleCheck className="size-4 text-good" />
+                  Nothing needs you right now.
+                </li>
+              )}
+              {requests.length + loops.length < total && limit < AT_MOST && (
+                <li className="p-1 text-center">
+                  <Button variant="ghost" onClick={() => setLimit(AT_MOST)}>
+                    Show more
+                  </Button>
+                </li>
+              )}
+            </ul>
+          )}
+        </Loaded>
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,50 @@
+import { QueryClient } from '@tanstack/react-query';
+import { createTRPCClient, createWSClient, httpLink, isTRPCClientError, splitLink, wsLink } from '@trpc/client';
+import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
+import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
+import type { AppRouter } from '@/server/api/router.ts';
+
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+export type LoopRow = Outputs['loopList']['loops'][number];
+export type RequestRow = Outputs['requestList']['requests'][number];
+export type AuditLine = Outputs['audit']['lines'][number];
+
+const PATH = '/api/trpc';
+
+// Browsers allow six HTTP connections a host across all tabs, so the one long-lived call goes over a WebSocket.
+const socket = createWSClient({
+  url: () => `${location.origin.replace('http', 'ws')}${PATH}`,
+  lazy: { enabled: true, closeMs: 0 },
+  keepAlive: { enabled: true, intervalMs: 5000, pongTimeoutMs: 5000 },
+  retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, 3000),
+});
+
+async function fetchOrExplain(...request: Parameters<typeof fetch>) {
+  return fetch(...request).catch(() => {
+    throw new Error('The server cannot be reached. Check that it is running, then try again.');
+  });
+}
+
+/** An order goes over HTTP, where it fails at once when the server is away and is never sent later. */
+export const api = createTRPCClient<AppRouter>({
+  links: [
+    splitLink({
+      condition: ({ type }) => type === 'subscription',
+      true: wsLink({ client: socket }),
+      false: httpLink({ url: PATH, methodOverride: 'POST', fetch: fetchOrExplain }),
+    }),
+  ],
+});
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The live feed says when data is out of date.
+    queries: { staleTime: Infinity, retry: false, networkMode: 'always' },
+    mutations: { networkMode: 'always' },
+  },
+});
+
+export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });
+
+export const isNotFound = (error: unknown) => isTRPCClientError<AppRouter>(error) && error.data?.code === 'NOT_FOUND';

@@ -1,0 +1,59 @@
+import { useQuery } from '@tanstack/react-query';
+import { useRouter } from 'next/navigation';
+import { useEffect, useRef, useState } from 'react';
+import { toast } from 'sonner';
+import { trpc } from '../_lib/api.ts';
+import { loopHref, requestHref } from '../_lib/links.ts';
+
+const SETTING = 'notifications';
+
+export function useNotificationSetting() {
+  const [isOn, setOn] = useState(
+    () => localStorage.getItem(SETTING) === 'true' && Notification.permission === 'granted',
+  );
+  async function toggle() {
+    if (!isOn && (await window.Notification?.requestPermission()) !== 'granted') {
+      toast.error('The browser blocks notifications here. They need its permission, and localhost or HTTPS.');
+      return;
+    }
+    localStorage.setItem(SETTING, String(!isOn));
+    setOn(!isOn);
+    toast.success(isOn ? 'Notifications are off' : 'You will be notified when something needs you');
+  }
+  return [isOn, toggle] as const;
+}
+
+/** Tells of each thing that comes to need a person. Its tag makes ten tabs show one notification. */
+export function Notifier() {
+  const { data } = useQuery(trpc.inbox.queryOptions({ limit: 200 }, { meta: { pauseMs: 1000, inBackground: true } }));
+  const known = useRef<Set<string>>(null);
+  const router = useRouter();
+
+  useEffect(() => {
+    if (!data) return;
+    const items = [
+      ...data.requests.map(({ requestId, from, message }) => ({
+        tag: requestId,
+        title: `${from} asks for approval`,
+        body: message,
+        href: requestHref(requestId),
+      })),
+      ...data.loops.map(({ loopId, iteration, status, title, reason }) => ({
+        tag: `${loopId} ${iteration} ${status}`,
+        title,
+        body: `The loop is ${status}: ${reason}`,
+        href: loopHref(loopId),
+      })),
+    ];
+    for (const { tag, title, body, href } of items) {
+      if (!known.current || known.current.has(tag)) continue;
+      new Notification(title, { tag, body, icon: '/icon-attention.svg' }).onclick = () => {
+        window.focus();
+        router.push(href);
+      };
+    }
+    known.current = new Set(items.map(({ tag }) => tag));
+  }, [data, router]);
+
+  return null;
+}

@@ -1,0 +1,67 @@
+import { Braces, ChevronRight } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { cn } from '../_lib/cn.ts';
+import { type Look, TONES } from './badge.tsx';
+import { Button, IconButton } from './button.tsx';
+import { CopyId, copyText } from './copy.tsx';
+import { Dialog, showDialog } from './dialog.tsx';
+import { Output } from './output.tsx';
+
+export function Breadcrumb({ href, label, id }: { href: string; label: string; id: string }) {
+  return (
+    <div className="flex items-center gap-1.5 text-muted">
+      <Link href={href} className="hover:text-ink">
+        {label}
+      </Link>
+      <ChevronRight className="size-3.5" />
+      <CopyId id={id} />
+    </div>
+  );
+}
+
+/** The page of one thing: its story, and beside that its facts. */
+export function DetailColumns({ aside, children }: { aside: ReactNode; children: ReactNode }) {
+  return (
+    <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 xl:grid-cols-[minmax(0,1fr)_17rem]">
+      <div className="grid grid-cols-1 gap-4">{children}</div>
+      <div className="grid grid-cols-1 gap-4">{aside}</div>
+    </div>
+  );
+}
+
+/** How things stand, and the buttons that answer it. */
+export function Callout({ look, buttons, children }: { look: Look; buttons?: ReactNode; children: ReactNode }) {
+  return (
+    <section
+      aria-label="Now"
+      className={cn(
+        'flex flex-wrap items-center gap-3 rounded-lg border border-current/20 bg-current/5 px-3.5 py-3',
+        TONES[look.tone],
+      )}
+    >
+      <look.icon className="mt-0.5 size-4 shrink-0 self-start sm:mt-0 sm:self-center" />
+      <div className="wrap-anywhere min-w-0 grow basis-56 text-ink">{children}</div>
+      {buttons && <div className="flex gap-2 text-ink max-sm:w-full max-sm:*:grow">{buttons}</div>}
+    </section>
+  );
+}
+
+function JsonDialog({ title, value }: { title: string; value: unknown }) {
+  const json = JSON.stringify(value, null, 2);
+  return (
+    <Dialog wide title={title} description="As the server gave it when this was opened.">
+      <Output text={json} className="max-h-[55dvh]" />
+      <Button className="mt-3" onClick={() => copyText(json)}>
+        Copy JSON
+      </Button>
+    </Dialog>
+  );
+}
+
+export const showJson = (of: string, value: unknown) =>
+  showDialog(<JsonDialog title={`Raw JSON of ${of}`} value={value} />);
+
+export function JsonButton({ of, value }: { of: string; value: unknown }) {
+  return <IconButton icon={Braces} label={`Raw JSON of ${of}`} onClick={() => showJson(of, value)} />;
+}

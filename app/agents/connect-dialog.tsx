@@ -1,0 +1,99 @@
+import { useQuery } from '@tanstack/react-query';
+import { CircleCheck, LoaderCircle, Plug } from 'lucide-react';
+import { useState } from 'react';
+import { api, type Outputs, trpc } from '../_lib/api.ts';
+import { serverTime } from '../_lib/clock.ts';
+import { CopyBlock } from '../_ui/copy.tsx';
+import { Dialog, FormDialog, showDialog } from '../_ui/dialog.tsx';
+import { Checkbox, Field, FieldRow, Input, Select } from '../_ui/field.tsx';
+import { Disclosure } from '../_ui/layout.tsx';
+import { useAgents } from './agent-select.tsx';
+
+type SetUp = Outputs['connect']['setUp'];
+
+function Steps({ steps }: { steps: SetUp['steps'] }) {
+  return (
+    <ol className="grid grid-cols-1 gap-3">
+      {steps.map(({ title, text }, index) => (
+        <li key={title} className="grid grid-cols-1 gap-1.5">
+          <p className="wrap-anywhere">{title}</p>
+          {text && <CopyBlock label={`step ${index + 1}`} text={text} />}
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+function SetUpDialog({ label, setUp: { agent, steps, byHand, firstMessage } }: { label: string; setUp: SetUp }) {
+  const [openedAt] = useState(serverTime);
+  const lastSeenAt = useAgents().data?.find(({ name }) => name === agent)?.lastSeenAt;
+  const hasCalled = lastSeenAt && Date.parse(lastSeenAt) >= openedAt;
+  return (
+    <Dialog
+      wide
+      sticky
+      title={`Connect ${label}`}
+      description={`This holds a new token for ${agent}, which is shown only now.`}
+    >
+      <div className="grid grid-cols-1 gap-3">
+        <Steps steps={[...steps, { title: 'Then type this to the agent:', text: firstMessage }]} />
+        <Disclosure summary="Set it up by hand instead" className="text-muted">
+          <Steps steps={byHand} />
+        </Disclosure>
+        <p
+          role="status"
+          className={`flex items-center gap-2 rounded-md bg-current/10 px-3 py-2 font-medium ${hasCalled ? 'text-good' : 'text-muted'}`}
+        >
+          {hasCalled ? <CircleCheck className="size-4" /> : <LoaderCircle className="size-4 animate-spin" />}
+          {hasCalled ? `${agent} is connected` : `Waiting for ${agent} to call`}
+        </p>
+      </div>
+    </Dialog>
+  );
+}
+
+function ConnectDialog() {
+  const clients = useQuery(trpc.connect.clients.queryOptions(undefined, { staleTime: 'static' })).data ?? [];
+  const [chosen, setChosen] = useState<string>();
+  const client = clients.find(({ id }) => id === chosen) ?? clients[0];
+  return (
+    <FormDialog
+      title="Connect an agent"
+      description="This makes a token, and shows the set-up for your coding agent."
+      submitLabel="Show the set-up"
+      onSubmit={async (values) => {
+        if (!client) throw new Error('Choose a client.');
+        const input = {
+          client: client.id,
+          agent: values.text('name'),
+          hook: values.flag('hook'),
+          url: location.origin,
+        };
+        showDialog(<SetUpDialog label={client.label} setUp={await api.connect.setUp.mutate(input)} />);
+      }}
+    >
+      <FieldRow>
+        <Field label="Client">
+          <Select
+            options={Object.fromEntries(clients.map(({ id, label }) => [id, label]))}
+            value={client?.id ?? ''}
+            onChange={({ target }) => setChosen(target.value)}
+          />
+        </Field>
+        <Field label="Agent name">
+          <Input name="name" placeholder={client?.id} />
+        </Field>
+      </FieldRow>
+      {client?.hasHook && (
+        <Checkbox
+          name="hook"
+          label="Add the stop hook"
+          hint="It keeps the loop going when the agent ends its turn without acknowledging."
+          defaultChecked
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+export const connectAction = { label: 'Connect an agent', icon: Plug, run: () => showDialog(<ConnectDialog />) };

@@ -1,0 +1,123 @@
+import { useQuery } from '@tanstack/react-query';
+import { X } from 'lucide-react';
+import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
+import { trpc } from '../_lib/api.ts';
+import { humanize } from '../_lib/format.ts';
+import { useDebounced } from '../_lib/use-debounced.ts';
+import { Button } from '../_ui/button.tsx';
+import { Field, Input, SearchInput, Select } from '../_ui/field.tsx';
+import { AgentSelect } from '../agents/agent-select.tsx';
+import type { EventFilter } from './event-tail.tsx';
+
+const text = parseAsString.withDefault('');
+const params = {
+  search: text,
+  loop: text,
+  agent: text,
+  actor: text,
+  kind: text,
+  from: text,
+  to: text,
+  cursor: parseAsInteger,
+};
+const MINUTE = 60_000;
+
+export function useAuditFilter() {
+  const [{ cursor: _, ...values }, setParams] = useQueryStates(params);
+  const search = useDebounced(values.search);
+  const { loop, agent, actor, kind, from, to } = values;
+  const all = { search, loopId: loop, agent, actor, kinds: kind && [kind], from, to };
+  return {
+    values,
+    filter: Object.fromEntries(Object.entries(all).filter(([, value]) => value)) as EventFilter,
+    set: (changes: Partial<typeof values>) => setParams({ ...changes, cursor: null }),
+    clear: () => setParams(null),
+  };
+}
+
+function LoopSelect({ value, onChange }: { value: string; onChange(loopId: string): void }) {
+  const recent = useQuery(trpc.loopList.queryOptions({ order: 'newest', limit: 100 }, { meta: { pauseMs: 10_000 } }));
+  const titles = Object.fromEntries(recent.data?.loops.map(({ loopId, title }) => [loopId, title.slice(0, 80)]) ?? []);
+  return (
+    <Field label="Loop">
+      <Select
+        options={{ [value]: value, '': 'Any', ...titles }}
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </Field>
+  );
+}
+
+function KindSelect({ value, onChange }: { value: string; onChange(kind: string): void }) {
+  const kinds = useQuery(trpc.eventKinds.queryOptions(undefined, { staleTime: 'static' })).data ?? [];
+  const options = kinds.toSorted().flatMap((kind) => {
+    const [family = '', name = ''] = kind.split('.');
+    return [
+      [family, `${humanize(family)}: all`],
+      [kind, `${humanize(family)}: ${humanize(name).toLowerCase()}`],
+    ];
+  });
+  return (
+    <Field label="Kind">
+      <Select
+        options={{ '': 'Any', ...Object.fromEntries(options) }}
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </Field>
+  );
+}
+
+/** The URL holds an instant, so that a shared link means the same anywhere; the field shows it in local time. */
+function TimeField({ label, value, onChange }: { label: string; value: string; onChange(time: string): void }) {
+  const time = new Date(value);
+  const local = new Date(time.getTime() - time.getTimezoneOffset() * MINUTE).toJSON()?.slice(0, 16) ?? '';
+  return (
+    <Field label={label}>
+      <Input
+        type="datetime-local"
+        max="9999-12-31T23:59"
+        value={local}
+        onChange={({ target }) => onChange(new Date(target.value).toJSON() ?? '')}
+      />
+    </Field>
+  );
+}
+
+export function AuditFilters({ values, set, clear }: ReturnType<typeof useAuditFilter>) {
+  return (
+    <search className="grid grid-cols-1 gap-3">
+      <div className="flex flex-wrap gap-2">
+        <SearchInput
+          label="Search events, prompts and replies"
+          value={values.search}
+          onChange={(search) => set({ search })}
+        />
+        {Object.values(values).some(Boolean) && (
+          <Button variant="ghost" onClick={clear}>
+            <X />
+            Reset
+          </Button>
+        )}
+      </div>
+      <div className="grid grid-cols-2 gap-2 lg:grid-cols-3 xl:grid-cols-[repeat(4,1fr)_auto_auto] [&_label]:font-normal [&_label]:text-muted [&_label]:text-xs">
+        <LoopSelect value={values.loop} onChange={(loop) => set({ loop })} />
+        <Field label="Agent">
+          <AgentSelect anyLabel="Any" value={values.agent} onChange={({ target }) => set({ agent: target.value })} />
+        </Field>
+        <Field label="Actor">
+          <AgentSelect
+            anyLabel="Any"
+            others={['operator', 'ackloop']}
+            value={values.actor}
+            onChange={({ target }) => set({ actor: target.value })}
+          />
+        </Field>
+        <KindSelect value={values.kind} onChange={(kind) => set({ kind })} />
+        <TimeField label="From" value={values.from} onChange={(from) => set({ from })} />
+        <TimeField label="To" value={values.to} onChange={(to) => set({ to })} />
+      </div>
+    </search>
+  );
+}

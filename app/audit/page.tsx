@@ -1,0 +1,67 @@
+'use client';
+
+import { CheckCheck, Download, FileBraces, ScrollText, Sheet } from 'lucide-react';
+import { api } from '../_lib/api.ts';
+import { plural } from '../_lib/format.ts';
+import { report } from '../_lib/report.ts';
+import { useOverview } from '../_lib/session.ts';
+import { PageHeader } from '../_shell/page-header.tsx';
+import { PageActions } from '../_shell/shortcuts.tsx';
+import { Button } from '../_ui/button.tsx';
+import { ActionButton, Menu } from '../_ui/menu.tsx';
+import { Empty, NoMatch } from '../_ui/states.tsx';
+import { type EventFilter, EventTail, useEventTail } from './event-tail.tsx';
+import { AuditFilters, useAuditFilter } from './filters.tsx';
+
+function download(format: 'csv' | 'jsonl', filter: EventFilter) {
+  const query = new URLSearchParams(
+    Object.entries({ format, ...filter }).map(([name, value]) => [name, String(value)]),
+  );
+  Object.assign(document.createElement('a'), { href: `/api/export?${query}`, download: '' }).click();
+}
+
+export default function AuditPage() {
+  const filters = useAuditFilter();
+  const { filter } = filters;
+  const tail = useEventTail(filter);
+  const review = useOverview().data?.audit;
+  const isFiltered = Object.keys(filter).length > 0;
+  const upTo = tail.page?.lines[0]?.id ?? 0;
+
+  const markReviewed = {
+    label: 'Mark reviewed',
+    icon: CheckCheck,
+    // The mark covers the whole log, so it is not offered while a filter hides some of it.
+    disabled: isFiltered || !review?.unreviewed || upTo <= review.reviewedUpTo,
+    run: () => report(api.markReviewed.mutate({ upTo }), 'Marked as reviewed, up to the top line shown'),
+  };
+  const exports = [
+    { label: 'Export as CSV', icon: Sheet, run: () => download('csv', filter) },
+    { label: 'Export as JSON Lines', icon: FileBraces, run: () => download('jsonl', filter) },
+  ];
+  const hint = review?.unreviewed
+    ? `${plural(review.unreviewed, 'event')} not yet reviewed.`
+    : 'Everything is reviewed.';
+  const empty = isFiltered ? (
+    <NoMatch noun="events" onClear={filters.clear} />
+  ) : (
+    <Empty icon={ScrollText} title="Nothing has happened yet" />
+  );
+
+  return (
+    <>
+      <PageHeader title="Audit" hint={review && hint}>
+        <Menu actions={exports}>
+          <Button>
+            <Download />
+            Export
+          </Button>
+        </Menu>
+        <ActionButton action={markReviewed} />
+      </PageHeader>
+      <PageActions actions={[markReviewed, ...exports]} />
+      <AuditFilters {...filters} />
+      <EventTail tail={tail} reviewedUpTo={review?.reviewedUpTo} empty={empty} />
+    </>
+  );
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { Failure } from './_ui/states.tsx';
+
+export default function ErrorPage({ error }: { error: Error }) {
+  return <Failure message={error.message} onRetry={() => location.reload()} />;
+}

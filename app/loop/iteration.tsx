@@ -1,0 +1,173 @@
+import { useQuery } from '@tanstack/react-query';
+import { Bot, type LucideIcon, Repeat, Undo2, User } from 'lucide-react';
+import Link from 'next/link';
+import { memo, type ReactNode, useState } from 'react';
+import stripAnsi from 'strip-ansi';
+import { type Outputs, trpc } from '../_lib/api.ts';
+import { formatCost, formatCount, formatDuration, formatSpan } from '../_lib/format.ts';
+import { loopHref } from '../_lib/links.ts';
+import { Badge, Tag } from '../_ui/badge.tsx';
+import { IconButton } from '../_ui/button.tsx';
+import { JsonButton } from '../_ui/detail.tsx';
+import { checkLook, OUTCOME } from '../_ui/looks.ts';
+import { Markdown } from '../_ui/markdown.tsx';
+import { Output } from '../_ui/output.tsx';
+import { Loaded } from '../_ui/states.tsx';
+import { Ago } from '../_ui/time.tsx';
+import { Fold } from './fold.tsx';
+import { type Attempt, AttemptFold, ChangesFold, VotesFold } from './respawn/attempts.tsx';
+import { askToRollBack } from './respawn/rollback.tsx';
+
+type Exchange = Outputs['conversation']['iterations'][number];
+
+function Turn({ icon: Icon, byline, children }: { icon: LucideIcon; byline: ReactNode; children: ReactNode }) {
+  return (
+    <div className="grid grid-cols-[1.5rem_minmax(0,1fr)] gap-x-3 p-3">
+      <span className="grid size-6 place-items-center rounded-full border bg-sunken text-muted">
+        <Icon className="size-3.5" />
+      </span>
+      <p className="flex flex-wrap items-center gap-x-2 text-muted text-xs">{byline}</p>
+      <div className="col-span-2 mt-1 grid grid-cols-1 gap-2 md:col-span-1 md:col-start-2">{children}</div>
+    </div>
+  );
+}
+
+const Name = ({ children }: { children: string }) => (
+  <span className="wrap-anywhere font-medium text-ink text-sm">{children}</span>
+);
+
+/** The parts of a prompt that are new in it: what to do next, and what was added at delivery. */
+const NEWS =
+  /^## (Next action|Note from the operator|Late reply to iteration \d+)\n([\s\S]*?)(?=\n\n## |\n\nTake the above into account|$(?![\s\S]))/gm;
+
+function WholePrompt(iteration: { loopId: string; iteration: number }) {
+  return <Loaded query={useQuery(trpc.promptText.queryOptions(iteration))}>{(text) => <Output text={text} />}</Loaded>;
+}
+
+function Prompt({ loopId, exchange: { iteration, writer, body } }: { loopId: string; exchange: Exchange }) {
+  const [isWhole, setWhole] = useState(false);
+  const byline = (
+    <>
+      <Name>Prompt</Name>
+      by {writer === 'built-in' ? 'the built-in writer' : writer}
+      <button type="button" aria-expanded={isWhole} className="link ms-auto h-6" onClick={() => setWhole(!isWhole)}>
+        {isWhole ? 'Show less' : 'Show all'}
+      </button>
+    </>
+  );
+  return (
+    <Turn icon={Repeat} byline={byline}>
+      {isWhole ? (
+        <WholePrompt loopId={loopId} iteration={iteration} />
+      ) : (
+        [...body.text.matchAll(NEWS)].map(({ 1: title, 2: text, index }) =>
+          title === 'Next action' ? (
+            <p key={index} className="user-text text-muted">
+              {text}
+            </p>
+          ) : (
+            <p key={index} className="user-text border-accent border-s-2 ps-3">
+              <span className="block font-medium text-accent text-xs">{title}</span>
+              {text}
+            </p>
+          ),
+        )
+      )}
+    </Turn>
+  );
+}
+
+function WholeReply({ replyId }: { replyId: number }) {
+  const query = useQuery(trpc.replyText.queryOptions({ replyId }, { staleTime: 'static', gcTime: 0 }));
+  return <Loaded query={query}>{(text) => <Output text={text} />}</Loaded>;
+}
+
+function Reply({ id, text, length, by, via, at, late, done }: Exchange['replies'][number]) {
+  const [isWhole, setWhole] = useState(false);
+  const byline = (
+    <>
+      <Name>{by}</Name>
+      <Ago at={at} />
+      {via === 'bridge' && <Tag>Sent by the bridge</Tag>}
+      {late && <Tag>Late</Tag>}
+      {done && <Tag>Claims done</Tag>}
+    </>
+  );
+  const isCut = text.length < length;
+  return (
+    <Turn icon={by === 'operator' ? User : Bot} byline={byline}>
+      {isWhole ? <WholeReply replyId={id} /> : <Markdown text={text} />}
+      {length === 0 && <p className="text-muted italic">No text.</p>}
+      {isCut && !isWhole && (
+        <button type="button" className="link justify-self-start text-muted" onClick={() => setWhole(true)}>
+          Show all {formatCount(length)} characters
+        </button>
+      )}
+    </Turn>
+  );
+}
+
+function CheckFold({ passed, exitCode, durationMs, output }: NonNullable<Exchange['checkResult']>) {
+  const ending = exitCode === null ? 'did not finish' : `exit code ${exitCode}`;
+  return (
+    <Fold summary={<Badge {...checkLook(passed)} />} facts={`${ending} · ${formatDuration(durationMs)}`}>
+      <Output text={stripAnsi(output) || 'The check printed nothing.'} />
+    </Fold>
+  );
+}
+
+interface Props {
+  loopId: string;
+  exchange: Exchange;
+  attempts?: Attempt[];
+  canRollBack?: boolean;
+}
+
+export const Iteration = memo(function Iteration({ loopId, exchange, attempts = [], canRollBack }: Props) {
+  const { iteration, outcome, issuedAt, deliveredAt, closedAt, closedBy, costUsd, progress, replies, checkResult } =
+    exchange;
+  const facts = [
+    (outcome === 'cleared' || outcome === 'forced') && `by ${closedBy}`,
+    closedAt && `after ${formatSpan(deliveredAt ?? issuedAt, closedAt)}`,
+    costUsd !== null && formatCost(costUsd),
+  ];
+  return (
+    <article aria-label={`Iteration ${iteration}`} className="divide-y overflow-clip rounded-lg border bg-surface">
+      <header className="flex items-center gap-2 bg-canvas ps-3 pe-1.5 md:py-1">
+        <div className="flex grow flex-wrap items-center gap-x-2.5 gap-y-0.5 py-1.5 text-muted text-xs md:py-0">
+          <h2 className="font-semibold text-ink text-sm">
+            <Link href={loopHref(loopId, iteration)} prefetch={false} className="hover:underline">
+              Iteration {formatCount(iteration)}
+            </Link>
+          </h2>
+          <Badge {...OUTCOME[outcome]} />
+          <span className="grow">{facts.filter(Boolean).join(' · ')}</span>
+          <Ago at={issuedAt} />
+        </div>
+        {canRollBack && outcome === 'acknowledged' && (
+          <IconButton icon={Undo2} label="Roll back to here" onClick={() => askToRollBack({ loopId, to: iteration })} />
+        )}
+        <JsonButton of={`iteration ${iteration}`} value={exchange} />
+      </header>
+      <Prompt loopId={loopId} exchange={exchange} />
+      {attempts.map((attempt) => (
+        <AttemptFold key={attempt.attemptId} attempt={attempt} />
+      ))}
+      {progress && replies.length === 0 && (
+        <Turn icon={Bot} byline={<Name>Progress</Name>}>
+          <p className="user-text">{progress}</p>
+        </Turn>
+      )}
+      {replies.map((reply) => (
+        <Reply key={reply.id} {...reply} />
+      ))}
+      {attempts.map((attempt) => (
+        <ChangesFold key={attempt.attemptId} attempt={attempt} />
+      ))}
+      {checkResult && <CheckFold {...checkResult} />}
+      {attempts.map((attempt) => (
+        <VotesFold key={attempt.attemptId} attempt={attempt} />
+      ))}
+    </article>
+  );
+});

@@ -1,0 +1,92 @@
+import { useQuery } from '@tanstack/react-query';
+import { Ban, Check, CircleDot, CircleX, Hourglass, Unplug } from 'lucide-react';
+import type { AttemptResult } from '@/server/core/respawn/model.ts';
+import { type Outputs, trpc } from '../../_lib/api.ts';
+import { capitalize, formatCompact, formatCost, formatSpan, plural } from '../../_lib/format.ts';
+import { Badge, type Look } from '../../_ui/badge.tsx';
+import { Diff, LineCounts } from '../../_ui/diff.tsx';
+import { Markdown } from '../../_ui/markdown.tsx';
+import { Loaded } from '../../_ui/states.tsx';
+import { Fold } from '../fold.tsx';
+import { AttemptOutput } from './attempt-output.tsx';
+
+export type Attempt = Outputs['runs']['attempts'][number];
+
+const RESULT: Record<AttemptResult, Look> = {
+  replied: { label: 'Replied', icon: Check, tone: 'good' },
+  limited: { label: 'Rate limited', icon: Hourglass, tone: 'warn' },
+  blocked: { label: 'Blocked', icon: Ban, tone: 'bad' },
+  failed: { label: 'Failed', icon: CircleX, tone: 'bad' },
+  interrupted: { label: 'Interrupted', icon: Ban, tone: 'neutral' },
+  lost: { label: 'Lost', icon: Unplug, tone: 'bad' },
+};
+
+export const formatTokens = ({ inputTokens, outputTokens }: { inputTokens: number; outputTokens: number }) =>
+  inputTokens + outputTokens > 0 && `${formatCompact(inputTokens)} in, ${formatCompact(outputTokens)} out`;
+
+export function AttemptFold({ attempt }: { attempt: Attempt }) {
+  const { number, live, result, phase, reason, startedAt, endedAt, costUsd, costEstimated } = attempt;
+  const look: Look = result ? RESULT[result] : { label: capitalize(phase), icon: CircleDot, tone: 'info' };
+  const tokens = formatTokens(attempt);
+  const facts = [
+    endedAt && formatSpan(startedAt, endedAt),
+    tokens && `tokens ${tokens}`,
+    costUsd !== null && `${costEstimated ? 'about ' : ''}${formatCost(costUsd)}`,
+  ];
+  return (
+    <Fold
+      defaultOpen={live}
+      summary={
+        <>
+          Attempt {number} <Badge {...look} />
+        </>
+      }
+      facts={facts.filter(Boolean).join(' · ')}
+    >
+      {reason && <p className="user-text">{capitalize(reason)}</p>}
+      <AttemptOutput {...attempt} />
+    </Fold>
+  );
+}
+
+function AttemptDiff({ attemptId }: { attemptId: string }) {
+  return (
+    <Loaded query={useQuery(trpc.runs.diff.queryOptions({ attemptId }, { staleTime: 'static' }))}>
+      {(diff) => (
+        <>
+          {diff ? <Diff patch={diff.patch} /> : <p className="text-muted">This diff was pruned.</p>}
+          {diff?.truncated && <p className="text-muted">The diff is cut short here. The checkpoint holds all of it.</p>}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function ChangesFold({ attempt: { attemptId, changes } }: { attempt: Attempt }) {
+  if (!changes?.fileCount) return null;
+  return (
+    <Fold summary={`${plural(changes.fileCount, 'file')} changed`} facts={<LineCounts {...changes} />}>
+      <AttemptDiff attemptId={attemptId} />
+    </Fold>
+  );
+}
+
+export function VotesFold({ attempt: { votes, consensus } }: { attempt: Attempt }) {
+  if (votes.length === 0) return null;
+  const scores = votes.map(({ score }) => score?.toFixed(2) ?? 'no vote');
+  return (
+    <Fold
+      summary={consensus === null ? 'Too few validators voted' : `Validators scored ${consensus.toFixed(2)}`}
+      facts={scores.join(' · ')}
+    >
+      {votes.map(({ text }, index) => (
+        <div key={index} className="rounded-md border p-3">
+          <p className="mb-1 font-medium">
+            Validator {index + 1}: {scores[index]}
+          </p>
+          <Markdown text={text} />
+        </div>
+      ))}
+    </Fold>
+  );
+}

@@ -1,0 +1,62 @@
+import { useQuery } from '@tanstack/react-query';
+import { Undo2 } from 'lucide-react';
+import { type LoopRow, type Outputs, trpc } from '../../_lib/api.ts';
+import { formatCount, plural } from '../../_lib/format.ts';
+import { Button } from '../../_ui/button.tsx';
+import { LineCounts } from '../../_ui/diff.tsx';
+import { Card, Facts } from '../../_ui/layout.tsx';
+import { formatTokens } from './attempts.tsx';
+import { askToRollBack } from './rollback.tsx';
+
+const FILES_SHOWN = 12;
+
+export const useRunSummary = ({ loopId, kind }: LoopRow) =>
+  useQuery(trpc.runs.summary.queryOptions({ loopId }, { enabled: kind === 'respawn' })).data;
+
+export function RunSummary({ run }: { run: Outputs['runs']['summary'] }) {
+  const { loopId, settings, changes } = run;
+  const agent = settings.profile === 'command' ? settings.command.join(' ') : settings.profile;
+  const facts = {
+    Agent: settings.scripted ? 'Scripted demo' : <span className="line-clamp-3">{agent}</span>,
+    Model: settings.model,
+    Permissions: settings.permissions === 'full' && 'Full',
+    Validators: settings.validators > 0 && `${settings.validators}, needing ${run.threshold.toFixed(2)}`,
+    Score: run.consensus?.toFixed(2),
+    Attempts: formatCount(run.attempts),
+    Tokens: formatTokens(run),
+    Worker: settings.labels.length > 0 && (run.worker ?? 'None yet'),
+    Branch: run.branch,
+    'Tree lacks': run.lacks.join(', '),
+  };
+  return (
+    <>
+      <Card className="p-4">
+        <Facts facts={facts} />
+      </Card>
+      {changes && (
+        <Card className="grid grid-cols-1 gap-2 p-4">
+          <h2 className="flex items-baseline justify-between font-medium">
+            {plural(changes.fileCount, 'file')} changed in all
+            <LineCounts {...changes} />
+          </h2>
+          {changes.files.slice(0, FILES_SHOWN).map(({ path, added, removed }) => (
+            <p key={path} className="flex justify-between gap-3 font-mono text-muted text-xs">
+              <span className="break-all">{path}</span>
+              {added === null ? 'binary' : <LineCounts added={added} removed={removed ?? 0} />}
+            </p>
+          ))}
+          {changes.fileCount > FILES_SHOWN && (
+            <p className="text-muted text-xs">and {formatCount(changes.fileCount - FILES_SHOWN)} more</p>
+          )}
+          <Button className="mt-1" disabled={!run.canRollBack} onClick={() => askToRollBack({ loopId, to: 0 })}>
+            <Undo2 />
+            Roll back everything
+          </Button>
+          {!run.canRollBack && (
+            <p className="text-muted text-xs">A rollback needs the loop paused or ended, with no attempt running.</p>
+          )}
+        </Card>
+      )}
+    </>
+  );
+}

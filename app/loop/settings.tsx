@@ -1,0 +1,44 @@
+import { useState } from 'react';
+import { toast } from 'sonner';
+import { api, type LoopRow } from '../_lib/api.ts';
+import { Field } from '../_ui/field.tsx';
+import { Form } from '../_ui/form.tsx';
+import { Card } from '../_ui/layout.tsx';
+import { AgentSelect } from '../agents/agent-select.tsx';
+import { CheckFields, changedSettings, LimitFields, SwitchFields, TimingFields } from '../loops/settings-fields.tsx';
+import { StrategyFields } from '../loops/strategy-fields.tsx';
+
+export function Settings({ loop: live }: { loop: LoopRow }) {
+  // The form is compared with the loop that filled it, so that it never undoes a change made elsewhere meanwhile.
+  const [{ loop, saves }, setFilled] = useState({ loop: live, saves: 0 });
+  const fields = { kind: loop.kind, loop };
+  return (
+    <Card className="p-4">
+      <fieldset disabled={!live.actions.edit} className="min-w-0">
+        <Form
+          key={saves}
+          submitLabel="Save settings"
+          onSubmit={async (values) => {
+            const saved = await api.loops.update.mutate({
+              loopId: loop.loopId,
+              settings: changedSettings(values, loop),
+            });
+            toast.success(saved.notice ?? 'Settings saved');
+            setFilled({ loop: { ...loop, ...saved.loop }, saves: saves + 1 });
+          }}
+        >
+          {loop.kind !== 'respawn' && (
+            <Field label="Agent">
+              <AgentSelect name="agent" anyLabel="The first to ask for it" defaultValue={loop.agent ?? ''} />
+            </Field>
+          )}
+          <LimitFields loop={loop} />
+          <TimingFields {...fields} />
+          <CheckFields {...fields} />
+          <SwitchFields {...fields} />
+          <StrategyFields loop={loop} />
+        </Form>
+      </fieldset>
+    </Card>
+  );
+}

@@ -1,0 +1,135 @@
+import { toast } from 'sonner';
+import { api, type LoopRow } from '../_lib/api.ts';
+import { capitalize } from '../_lib/format.ts';
+import { FormDialog } from '../_ui/dialog.tsx';
+import { Field, Textarea } from '../_ui/field.tsx';
+import { ReasonDialog, Subject } from '../_ui/reason-dialog.tsx';
+import { changedSettings, LimitFields } from './settings-fields.tsx';
+
+type Props = { loop: LoopRow };
+
+/** Naming the iteration lets the server refuse an order that was given on a stale view. */
+export const asSeen = ({ loopId, iteration }: LoopRow) => ({ loopId, iteration });
+
+export function AckDialog({ loop }: Props) {
+  const outcomes = {
+    accepted: `Iteration ${loop.iteration} acknowledged`,
+    duplicate: 'That reply was already stored',
+    late: `Iteration ${loop.iteration} had already closed. Your reply is stored, and the loop did not advance.`,
+  };
+  return (
+    <FormDialog
+      title={`Acknowledge iteration ${loop.iteration}`}
+      description="This closes the iteration in your name. The next prompt builds on your reply."
+      submitLabel="Ack"
+      onSubmit={async (values) => {
+        const { outcome } = await api.loops.ack.mutate({ ...asSeen(loop), reply: values.raw('reply') || undefined });
+        (outcome === 'accepted' ? toast.success : toast.info)(outcomes[outcome]);
+      }}
+    >
+      <Subject>{loop.title}</Subject>
+      <Field label="Reply" hint="Optional.">
+        <Textarea name="reply" />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function ClearDialog({ loop }: Props) {
+  return (
+    <ReasonDialog
+      title={`Clear iteration ${loop.iteration}?`}
+      description="It closes without a reply, and its agent is no longer busy with it. A running loop goes on at once."
+      submitLabel="Clear"
+      onConfirm={(reason) => api.loops.clear.mutate({ ...asSeen(loop), reason }).then(() => 'Iteration cleared')}
+    >
+      <Subject>{loop.title}</Subject>
+    </ReasonDialog>
+  );
+}
+
+export function ForceDialog({ loop }: Props) {
+  const processes = loop.kind === 'respawn' ? "The agent's processes are ended first. " : '';
+  return (
+    <ReasonDialog
+      title={`Force the loop past iteration ${loop.iteration}?`}
+      description={`${processes}The next prompt is issued now, without waiting for a reply or the interval.`}
+      submitLabel="Force"
+      onConfirm={(reason) => api.loops.force.mutate({ ...asSeen(loop), reason }).then(() => 'Loop forced on')}
+    >
+      <Subject>{loop.title}</Subject>
+    </ReasonDialog>
+  );
+}
+
+export function StopDialog({ loop: { loopId, kind, title } }: Props) {
+  const processes = kind === 'respawn' ? "The agent's processes are ended. " : '';
+  return (
+    <ReasonDialog
+      title="Stop this loop?"
+      description={`${processes}A stopped loop can never be resumed; its history is kept. To go on later, pause it instead.`}
+      submitLabel="Stop loop"
+      variant="danger"
+      onConfirm={(reason) => api.loops.stop.mutate({ loopId, reason }).then(() => 'Loop stopped')}
+    >
+      <Subject>{title}</Subject>
+    </ReasonDialog>
+  );
+}
+
+const NoteField = () => (
+  <Field label="Note">
+    <Textarea name="note" required />
+  </Field>
+);
+
+export function NoteDialog({ loop }: Props) {
+  return (
+    <FormDialog
+      title="Add a note"
+      description="It joins every prompt until an iteration that carried it is acknowledged."
+      submitLabel="Add note"
+      onSubmit={async (values) => {
+        // A note on a paused loop can send back a claim of done, so it must be the claim that was seen.
+        const target = loop.status === 'paused' ? asSeen(loop) : { loopId: loop.loopId };
+        await api.loops.note.mutate({ ...target, text: values.raw('note') });
+        toast.success('Note added');
+      }}
+    >
+      <NoteField />
+    </FormDialog>
+  );
+}
+
+export function SendBackDialog({ loop }: Props) {
+  return (
+    <FormDialog
+      title="Send back with a note"
+      description="The loop resumes, and its next prompt carries your note."
+      submitLabel="Send back"
+      onSubmit={async (values) => {
+        await api.loops.resume.mutate({ ...asSeen(loop), note: values.raw('note') });
+        toast.success('Sent back');
+      }}
+    >
+      <Subject>{loop.title}</Subject>
+      <NoteField />
+    </FormDialog>
+  );
+}
+
+export function TopUpDialog({ loop }: Props) {
+  return (
+    <FormDialog
+      title="Top up the loop"
+      description={`${capitalize(loop.reason ?? 'it reached a limit')}. Raise that limit, and it resumes.`}
+      submitLabel="Resume"
+      onSubmit={async (values) => {
+        await api.loops.resume.mutate({ ...asSeen(loop), settings: changedSettings(values, loop) });
+        toast.success('Loop resumed');
+      }}
+    >
+      <LimitFields loop={loop} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,71 @@
+import {
+  Check,
+  CheckCheck,
+  Ellipsis,
+  Eraser,
+  FastForward,
+  Gauge,
+  Pause,
+  Play,
+  Square,
+  StickyNote,
+  Undo2,
+} from 'lucide-react';
+import type { ComponentType } from 'react';
+import { api, type LoopRow } from '../_lib/api.ts';
+import { report } from '../_lib/report.ts';
+import { IconButton } from '../_ui/button.tsx';
+import { showDialog } from '../_ui/dialog.tsx';
+import { type Action, Menu } from '../_ui/menu.tsx';
+import {
+  AckDialog,
+  asSeen,
+  ClearDialog,
+  ForceDialog,
+  NoteDialog,
+  SendBackDialog,
+  StopDialog,
+  TopUpDialog,
+} from './action-dialogs.tsx';
+
+/** What can be done to a loop. The server says which are legal. */
+export function loopActions(loop: LoopRow) {
+  const { actions: legal, status, pausedFor } = loop;
+  const ask = (Dialog: ComponentType<{ loop: LoopRow }>) => () => showDialog(<Dialog loop={loop} />);
+  const isReview = pausedFor === 'review';
+
+  function pauseOrResume(): Action {
+    if (status === 'exhausted') return { label: 'Top up', icon: Gauge, run: ask(TopUpDialog) };
+    if (!legal.resume) {
+      const run = () => report(api.loops.pause.mutate({ loopId: loop.loopId }), 'Loop paused');
+      return { label: 'Pause', icon: Pause, disabled: !legal.pause, run };
+    }
+    const run = () => report(api.loops.resume.mutate(asSeen(loop)), 'Loop resumed');
+    return { label: status === 'completed' ? 'Reopen' : 'Resume', icon: Play, run };
+  }
+
+  return {
+    ack: { label: 'Ack', icon: Check, keys: 'y', disabled: !legal.ack, run: ask(AckDialog) },
+    confirm: {
+      label: isReview ? 'Continue' : 'Confirm done',
+      icon: CheckCheck,
+      disabled: !legal.confirm,
+      run: () => report(api.loops.confirm.mutate(asSeen(loop)), isReview ? 'Loop resumed' : 'Loop completed'),
+    },
+    sendBack: { label: 'Send back', icon: Undo2, disabled: !legal.confirm, run: ask(SendBackDialog) },
+    pauseOrResume: { ...pauseOrResume(), keys: 'p' },
+    note: { label: 'Add note', icon: StickyNote, keys: 'm', disabled: !legal.note, run: ask(NoteDialog) },
+    clear: { label: 'Clear', icon: Eraser, disabled: !legal.clear, run: ask(ClearDialog) },
+    force: { label: 'Force', icon: FastForward, disabled: !legal.force, run: ask(ForceDialog) },
+    stop: { label: 'Stop', icon: Square, keys: 'x', disabled: !legal.stop, run: ask(StopDialog) },
+  } satisfies Record<string, Action>;
+}
+
+export function LoopMenu({ loop }: { loop: LoopRow }) {
+  const actions = Object.values<Action>(loopActions(loop)).filter(({ disabled }) => !disabled);
+  return (
+    <Menu actions={actions}>
+      <IconButton icon={Ellipsis} label="Actions" disabled={actions.length === 0} />
+    </Menu>
+  );
+}

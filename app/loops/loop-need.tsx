@@ -1,0 +1,30 @@
+import { CircleCheck, CircleX, Eye, Repeat } from 'lucide-react';
+import type { PauseCause } from '@/server/core/model.ts';
+import type { LoopRow } from '../_lib/api.ts';
+import type { Look } from '../_ui/badge.tsx';
+import { LOOP_STATUS } from '../_ui/looks.ts';
+import { ActionButton } from '../_ui/menu.tsx';
+import { loopActions } from './actions.tsx';
+
+const PAUSED_FOR: Record<PauseCause, Look> = {
+  operator: LOOP_STATUS.paused,
+  confirmation: { label: 'Claims done', icon: CircleCheck, tone: 'warn' },
+  review: { label: 'Needs review', icon: Eye, tone: 'warn' },
+  dry: { label: 'Ran dry', icon: Repeat, tone: 'warn' },
+  failure: { label: 'Failed', icon: CircleX, tone: 'bad' },
+};
+
+/** A loop's status, with the cause of a pause. */
+export const needLook = ({ status, pausedFor }: LoopRow) => (pausedFor ? PAUSED_FOR[pausedFor] : LOOP_STATUS[status]);
+
+/** The likeliest answers to a loop that waits for a person. */
+export function NeedButtons({ loop }: { loop: LoopRow }) {
+  const { confirm, sendBack, pauseOrResume, stop } = loopActions(loop);
+  const [other, usual] = confirm.disabled ? [stop, pauseOrResume] : [sendBack, confirm];
+  return (
+    <>
+      <ActionButton action={other} />
+      <ActionButton action={usual} variant="primary" />
+    </>
+  );
+}

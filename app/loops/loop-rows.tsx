@@ -1,0 +1,118 @@
+import Link from 'next/link';
+import { memo, type ReactNode } from 'react';
+import type { LoopRow } from '../_lib/api.ts';
+import { capitalize, formatCost, formatCount } from '../_lib/format.ts';
+import { loopHref } from '../_lib/links.ts';
+import { Badge } from '../_ui/badge.tsx';
+import { LOOP_KIND, LOOP_STATUS } from '../_ui/looks.ts';
+import { ActionButton } from '../_ui/menu.tsx';
+import { Ago } from '../_ui/time.tsx';
+import { LoopMenu, loopActions } from './actions.tsx';
+import { Wait } from './wait.tsx';
+
+const columns =
+  'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 xl:grid-cols-[6rem_minmax(0,1fr)_6.5rem_4rem_4rem_4rem_6rem]';
+
+function Latest({ loop: { awaiting, status, reason, lastGist } }: { loop: LoopRow }) {
+  if (awaiting && status === 'running') return <Wait awaiting={awaiting} />;
+  return [reason && `${capitalize(reason)}.`, lastGist && `Last reply: ${lastGist}`].filter(Boolean).join(' ');
+}
+
+interface RowProps {
+  loop: LoopRow;
+  isSelected?: boolean;
+  onSelect?(loopId: string): void;
+}
+
+const Row = memo(function Row({ loop, isSelected, onSelect }: RowProps) {
+  const { ack } = loopActions(loop);
+  return (
+    <li className="row flex items-center gap-3 px-3 py-2.5 has-checked:bg-accent/5 xl:py-2">
+      {onSelect && (
+        <input
+          type="checkbox"
+          aria-label={`Select ${loop.title}`}
+          className="relative z-1 size-4 shrink-0"
+          checked={isSelected}
+          onChange={() => onSelect(loop.loopId)}
+        />
+      )}
+      <div className={`${columns} min-w-0 grow`}>
+        <div className="min-w-0 xl:col-start-2 xl:row-start-1">
+          <Link
+            data-row
+            href={loopHref(loop.loopId)}
+            prefetch={false}
+            dir="auto"
+            className="row-link block truncate text-left font-medium"
+          >
+            {loop.title}
+          </Link>
+          <p className="wrap-anywhere line-clamp-2 text-muted text-xs leading-4.5 xl:line-clamp-1">
+            <Latest loop={loop} />
+          </p>
+        </div>
+        <div className="col-start-1 mt-1.5 flex flex-wrap items-center gap-x-3 text-muted text-xs tabular-nums xl:contents">
+          <span className="flex xl:col-start-1 xl:row-start-1">
+            <Badge {...LOOP_STATUS[loop.status]} />
+          </span>
+          <span className="max-w-32 truncate leading-4.5">
+            {loop.agent && <span className="block truncate text-ink">{loop.agent}</span>}
+            <span className={loop.agent ? 'max-xl:hidden' : ''}>{LOOP_KIND[loop.kind]}</span>
+          </span>
+          <span className="xl:text-end">
+            <span className="xl:sr-only">Iteration </span>
+            {formatCount(loop.iteration)}
+          </span>
+          {loop.costUsd === null ? (
+            <span title="Unknown" className="text-end max-xl:hidden">
+              –
+            </span>
+          ) : (
+            <span className="xl:text-end">{formatCost(loop.costUsd)}</span>
+          )}
+          <span className="relative text-end max-sm:hidden">
+            <Ago at={loop.updatedAt} />
+          </span>
+        </div>
+        <div className="relative col-start-2 row-span-2 row-start-1 flex justify-end gap-1 max-sm:flex-col max-sm:items-center xl:col-start-7 xl:row-span-1">
+          {!ack.disabled && <ActionButton size="small" action={ack} />}
+          <LoopMenu loop={loop} />
+        </div>
+      </div>
+    </li>
+  );
+});
+
+interface RowsProps {
+  loops: LoopRow[];
+  selection?: { ids: string[]; toggle(loopId: string): void; selectAll: ReactNode };
+}
+
+export function LoopRows({ loops, selection }: RowsProps) {
+  return (
+    <>
+      <div className="flex h-8 items-center gap-3 border-b px-3 text-muted text-xs max-xl:hidden">
+        {selection?.selectAll}
+        <div aria-hidden className={`${columns} grow`}>
+          <span>Status</span>
+          <span>Topic</span>
+          <span>Agent</span>
+          <span className="text-end">Iteration</span>
+          <span className="text-end">Cost</span>
+          <span className="text-end">Updated</span>
+        </div>
+      </div>
+      <ul className="divide-y">
+        {loops.map((loop) => (
+          <Row
+            key={loop.loopId}
+            loop={loop}
+            isSelected={selection?.ids.includes(loop.loopId)}
+            onSelect={selection?.toggle}
+          />
+        ))}
+      </ul>
+    </>
+  );
+}

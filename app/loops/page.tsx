@@ -1,0 +1,181 @@
+'use client';
+
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { ChevronDown, Repeat } from 'lucide-react';
+import { parseAsArrayOf, parseAsInteger, parseAsString, useQueryState, useQueryStates } from 'nuqs';
+import { useCallback } from 'react';
+import { type Outputs, trpc } from '../_lib/api.ts';
+import { formatCount } from '../_lib/format.ts';
+import { keysOf, parseAsKeyOf } from '../_lib/keys.ts';
+import { useDebounced } from '../_lib/use-debounced.ts';
+import { PageHeader } from '../_shell/page-header.tsx';
+import { PageActions } from '../_shell/shortcuts.tsx';
+import { TONES } from '../_ui/badge.tsx';
+import { Button } from '../_ui/button.tsx';
+import { SearchInput, Select } from '../_ui/field.tsx';
+import { Card, Pager } from '../_ui/layout.tsx';
+import { LOOP_KIND, LOOP_STATUS } from '../_ui/looks.ts';
+import { ActionButton, Menu } from '../_ui/menu.tsx';
+import { Empty, Loaded, NoMatch } from '../_ui/states.tsx';
+import { Tabs } from '../_ui/tabs.tsx';
+import { AgentSelect } from '../agents/agent-select.tsx';
+import { bulkAction, clearAllAction } from './bulk-actions.tsx';
+import { LoopRows } from './loop-rows.tsx';
+import { NewLoopButton } from './new-loop-dialog.tsx';
+
+const PAGE_SIZE = 50;
+const ORDERS = {
+  newest: 'Newest first',
+  oldest: 'Oldest first',
+  activity: 'Latest activity',
+  cost: 'Highest cost',
+  iterations: 'Most iterations',
+};
+
+const params = {
+  status: parseAsKeyOf({ all: true, pending: true, ...LOOP_STATUS }).withDefault('all'),
+  kind: parseAsKeyOf(LOOP_KIND),
+  agent: parseAsString.withDefault(''),
+  search: parseAsString.withDefault(''),
+  order: parseAsKeyOf(ORDERS).withDefault('newest'),
+  offset: parseAsInteger.withDefault(0),
+};
+
+function statusTabs(counts: Outputs['loopList']['counts'] | undefined) {
+  const count = (value: number | undefined) => (
+    <span className="font-normal text-muted text-xs tabular-nums">{value !== undefined && formatCount(value)}</span>
+  );
+  const byStatus = keysOf(LOOP_STATUS).map((status) => {
+    const { icon: Icon, label, tone } = LOOP_STATUS[status];
+    return [
+      status,
+      <>
+        <Icon className={TONES[tone]} /> {label} {count(counts?.[status])}
+      </>,
+    ] as const;
+  });
+  const all = counts && Object.values(counts).reduce((sum, value) => sum + value, 0);
+  return { all: <>All {count(all)}</>, ...Object.fromEntries(byStatus), pending: 'Awaiting ack' };
+}
+
+function SelectionBar({ loopIds, onClear }: { loopIds: string[]; onClear(): void }) {
+  return (
+    <section
+      aria-label="Selected loops"
+      className="sticky bottom-16 z-10 mx-auto flex flex-wrap items-center justify-center gap-2 rounded-lg border border-edge bg-surface p-2 shadow-lg md:bottom-6"
+    >
+      <span className="px-2 font-medium">{loopIds.length} selected</span>
+      {(['pause', 'resume', 'stop'] as const).map((action) => (
+        <ActionButton key={action} action={bulkAction(action, loopIds, onClear)} />
+      ))}
+      <Button variant="ghost" onClick={onClear}>
+        Deselect
+      </Button>
+    </section>
+  );
+}
+
+export default function LoopsPage() {
+  const [{ status, kind, agent, search, order, offset }, setParams] = useQueryStates(params);
+  const [selected, setSelected] = useQueryState('selected', parseAsArrayOf(parseAsString).withDefault([]));
+  const toggle = useCallback(
+    (id: string) => setSelected((ids) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id])),
+    [setSelected],
+  );
+  // A bulk action must not reach loops that a new filter or page has hidden.
+  const show: typeof setParams = (changes) => {
+    setSelected(null);
+    return setParams(changes && { offset: null, ...changes });
+  };
+
+  const filter = { kind: kind ?? undefined, agent: agent || undefined, search: useDebounced(search) };
+  const narrowing = status === 'all' ? {} : status === 'pending' ? { pendingAck: true } : { statuses: [status] };
+  const live = { placeholderData: keepPreviousData, meta: { pauseMs: 250 } };
+  const list = useQuery(
+    trpc.loopList.queryOptions({ ...filter, ...narrowing, order, cursor: offset, limit: PAGE_SIZE }, live),
+  );
+  // Under “Awaiting ack” the list counts only its own loops, which is not what the other tabs would show.
+  const whole = useQuery(
+    trpc.loopList.queryOptions({ ...filter, limit: 1 }, { ...live, enabled: status === 'pending' }),
+  );
+  const isFiltered = status !== 'all' || kind || agent || search || offset;
+  const pauseAll = bulkAction('pause');
+  const others = [bulkAction('resume'), clearAllAction(), bulkAction('stop')];
+
+  return (
+    <>
+      <PageHeader title="Loops" hint="Every topic that agents work on, one iteration at a time.">
+        <ActionButton action={pauseAll} />
+        <Menu actions={others}>
+          <Button>
+            More
+            <ChevronDown />
+          </Button>
+        </Menu>
+        <NewLoopButton />
+      </PageHeader>
+      <PageActions actions={[pauseAll, ...others]} />
+      <Tabs
+        label="Status"
+        value={status}
+        options={statusTabs((status === 'pending' ? whole : list).data?.counts)}
+        onChange={(status) => show({ status })}
+      >
+        <div className="flex flex-wrap gap-2 *:max-md:flex-1">
+          <SearchInput label="Search by topic, id or agent" value={search} onChange={(search) => show({ search })} />
+          <Select
+            aria-label="Kind"
+            options={{ '': 'Any kind', ...LOOP_KIND }}
+            value={kind ?? ''}
+            onChange={({ target }) => show({ kind: params.kind.parse(target.value) })}
+          />
+          <AgentSelect
+            aria-label="Agent"
+            anyLabel="Any agent"
+            value={agent}
+            onChange={({ target }) => show({ agent: target.value })}
+          />
+          <Select
+            aria-label="Order"
+            options={ORDERS}
+            value={order}
+            onChange={({ target }) => show({ order: params.order.parse(target.value) })}
+          />
+        </div>
+        <Card>
+          <Loaded query={list}>
+            {({ loops }) => {
+              if (loops.length === 0 && isFiltered) return <NoMatch noun="loops" onClear={() => show(null)} />;
+              if (loops.length === 0) {
+                return (
+                  <Empty icon={Repeat} title="No loops yet" action={<NewLoopButton variant="default" />}>
+                    Start one here, or type “actloop” and a topic to a connected agent.
+                  </Empty>
+                );
+              }
+              const ids = loops.map(({ loopId }) => loopId);
+              const selectAll = (
+                <input
+                  type="checkbox"
+                  aria-label="Select all on this page"
+                  className="size-4"
+                  checked={ids.every((id) => selected.includes(id))}
+                  onChange={({ target }) => setSelected(target.checked ? ids : null)}
+                />
+              );
+              return <LoopRows loops={loops} selection={{ ids: selected, toggle, selectAll }} />;
+            }}
+          </Loaded>
+        </Card>
+        {list.data && (
+          <Pager
+            position={`${formatCount(offset + 1)}–${formatCount(offset + list.data.loops.length)} of ${formatCount(list.data.total)}`}
+            back={['Previous', offset > 0 && (() => show({ offset: Math.max(0, offset - PAGE_SIZE) }))]}
+            forward={['Next', list.data.next !== null && (() => show({ offset: offset + PAGE_SIZE }))]}
+          />
+        )}
+      </Tabs>
+      {selected.length > 0 && <SelectionBar loopIds={selected} onClear={() => setSelected(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,96 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import Link from 'next/link';
+import { useQueryState } from 'nuqs';
+import { isNotFound, type Outputs, trpc } from '../_lib/api.ts';
+import { loopHref } from '../_lib/links.ts';
+import { Missing } from '../_shell/missing.tsx';
+import { PageTitle } from '../_shell/page-header.tsx';
+import { Badge } from '../_ui/badge.tsx';
+import { Breadcrumb, Callout, DetailColumns, JsonButton } from '../_ui/detail.tsx';
+import { Card, Facts, Section } from '../_ui/layout.tsx';
+import { decisionLook, POLICY, RECIPIENT } from '../_ui/looks.ts';
+import { Loaded } from '../_ui/states.tsx';
+import { Ago } from '../_ui/time.tsx';
+import { EventLines } from '../audit/event-lines.tsx';
+import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
+
+function RequestDetail({ request }: { request: Outputs['request'] }) {
+  const { requestId, policy, from, message, recipients, loopId, stopLoopIds, decidedAt } = request;
+  const look = decisionLook(request);
+  const title = `${POLICY[policy]} from ${from}`;
+  const facts = {
+    Decision: <Badge {...look} />,
+    'Decided by': request.decidedBy,
+    Reason: request.reason && <bdi>{request.reason}</bdi>,
+    Loop: loopId && (
+      <Link href={loopHref(loopId)} dir="auto" className="link line-clamp-2">
+        {request.loopTitle}
+      </Link>
+    ),
+    'Would stop':
+      !loopId &&
+      stopLoopIds?.map((id) => (
+        <Link key={id} href={loopHref(id)} prefetch={false} className="link block font-mono text-xs leading-6">
+          {id}
+        </Link>
+      )),
+    Sent: <Ago at={request.createdAt} />,
+    Decided: decidedAt && <Ago at={decidedAt} />,
+    Extended: request.extended && 'Once',
+  };
+  return (
+    <>
+      <PageTitle title={title} />
+      <header className="grid grid-cols-1 gap-1">
+        <div className="flex items-center justify-between">
+          <Breadcrumb href="/requests" label="Requests" id={requestId} />
+          <JsonButton of="the request" value={request} />
+        </div>
+        <h1 className="wrap-anywhere font-semibold text-xl tracking-tight">{title}</h1>
+      </header>
+      <DetailColumns
+        aside={
+          <Card className="p-4">
+            <Facts facts={facts} />
+          </Card>
+        }
+      >
+        <Card className="user-text p-4 text-base">{message}</Card>
+        {request.decision === 'pending' && (
+          <Callout look={look} buttons={<AnswerButtons request={request} />}>
+            <RequestWait request={request} />
+          </Callout>
+        )}
+        {recipients.length > 0 && (
+          <Section title="Answers">
+            <Card>
+              <ul className="divide-y">
+                {recipients.map(({ agent, state, answer }) => (
+                  <li key={agent} className="flex items-center gap-3 px-3 py-2.5">
+                    <span className="max-w-1/2 shrink-0 truncate font-medium">{agent}</span>
+                    <span className="user-text grow text-left text-muted">{answer && `“${answer}”`}</span>
+                    <Badge {...RECIPIENT[state]} />
+                  </li>
+                ))}
+              </ul>
+            </Card>
+          </Section>
+        )}
+        <Section title="Timeline">
+          <Card>
+            <EventLines lines={request.timeline} within="request" />
+          </Card>
+        </Section>
+      </DetailColumns>
+    </>
+  );
+}
+
+export default function RequestPage() {
+  const [requestId] = useQueryState('id', { defaultValue: '' });
+  const query = useQuery(trpc.request.queryOptions({ requestId }, { enabled: !!requestId }));
+  if (!requestId || isNotFound(query.error)) return <Missing noun="request" />;
+  return <Loaded query={query}>{(request) => <RequestDetail request={request} />}</Loaded>;
+}
