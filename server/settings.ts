@@ -18,6 +18,7 @@ const wholeNumber = (min: number, max: number) =>
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' });
 const list = z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || []));
 const port = wholeNumber(0, 65_535);
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 
 const schema = z.object({
   ACKLOOP_PORT: port.optional(),
@@ -29,6 +30,7 @@ const schema = z.object({
     .optional(),
   AUTO_ACKNOWLEDGE_TIMEOUT: wholeNumber(1, MAX_DURATION_MS).default(POLICIES.iteration.timeout),
   REQUIRE_AGENT_ACKNOWLEDGMENT: z.stringbool({ error: 'must be true or false' }).default(true),
+  ACKLOOP_LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('info'),
   ACKLOOP_MAX_AGENTS: wholeNumber(1, 10_000).default(8),
   OPENROUTER_API_KEY: list.default([]),
   MODEL: list.default([]),
@@ -83,6 +85,7 @@ export function loadSettings(flags: SettingFlags = {}, environment: Environment 
     operatorToken: values.ACKLOOP_OPERATOR_TOKEN,
     plainAckTimeout: values.AUTO_ACKNOWLEDGE_TIMEOUT,
     plainRequireAck: values.REQUIRE_AGENT_ACKNOWLEDGMENT,
+    logLevel: values.ACKLOOP_LOG_LEVEL,
     maxAgents: values.ACKLOOP_MAX_AGENTS,
     /** The environment with `.env`, for the names that an operator lets through to an agent. */
     environment: merged,

@@ -8,6 +8,8 @@ import { appRouter } from './router.ts';
 import { TOOLS } from './tools/index.ts';
 
 const OPEN_TO_ALL = ['session.status', 'session.signIn', 'session.signOut'];
+// It returns the caller's own name.
+const OPEN_TO_AGENTS = ['connect.agent'];
 
 test('no tool lets an agent end a loop, approve its own request, turn on autonomy or set a command', async () => {
   const t = await testServer();
@@ -75,7 +77,9 @@ test("every tRPC procedure but signing in refuses an agent's token, and no token
   const t = await testServer();
   const agent = await t.agent('a');
   const stranger = createClient({ url: t.url, token: 'wrong' });
-  const procedures = Object.entries(appRouter._def.procedures).filter(([path]) => !OPEN_TO_ALL.includes(path));
+  const procedures = Object.entries(appRouter._def.procedures).filter(
+    ([path]) => ![...OPEN_TO_ALL, ...OPEN_TO_AGENTS].includes(path),
+  );
   expect(procedures.length).toBeGreaterThan(20);
   for (const [path, { _def }] of procedures) {
     for (const [client, code] of [

@@ -104,7 +104,6 @@ export async function startServer(
 
   const closeStreams = mountRoutes(http.off('request', holdEarly), services, dashboard);
   for (const call of early.splice(0)) http.emit('request', ...call);
-  announceLocalServer(dataDir, { url: localUrl, pid: process.pid, token: localToken });
 
   const closed = once(stopping.signal, 'abort').then(async () => {
     await Promise.all(duties.map((duty) => duty.stop()));
@@ -114,5 +113,12 @@ export async function startServer(
     await engine.close();
     withdrawLocalServer(dataDir, localToken);
   });
+  try {
+    announceLocalServer(dataDir, { url: localUrl, pid: process.pid, token: localToken });
+  } catch (error) {
+    stopping.abort();
+    await closed;
+    throw error;
+  }
   return { ...services, closed };
 }

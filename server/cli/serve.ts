@@ -8,10 +8,12 @@ import { print } from './terminal.ts';
 
 async function welcome({ access, settings, localUrl, publicUrl }: RunningServer): Promise<string> {
   const command = ownCommand(settings.dataDir);
+  // A store that takes no writes yet should not keep the server from coming up and recovering.
+  const link = await access.signInLink(SYSTEM).catch(() => `run ${command} open`);
   return [
     `Ackloop is running at ${localUrl}, with its data in ${settings.databaseUrl ? 'PostgreSQL and ' : ''}${settings.dataDir}`,
     '',
-    `  Sign in:          ${await access.signInLink(SYSTEM)}`,
+    `  Sign in:          ${link}`,
     `  Take the tour:    ${command} demo`,
     `  Connect an agent: ${command} connect claude`,
     `  Call a tool:      ${curlExample(publicUrl, `$(${command} token me)`)}`,
@@ -20,10 +22,12 @@ async function welcome({ access, settings, localUrl, publicUrl }: RunningServer)
 }
 
 export async function serve(flags: SettingFlags & { quiet?: boolean }, options?: ServerOptions): Promise<void> {
-  const server = await startServer(loadSettings(flags), options);
+  const settings = loadSettings(flags);
+  log.level = settings.logLevel;
+  const server = await startServer(settings, options);
   // A second signal finds no handler, and so ends the process at once.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.shutDown);
-  const { model } = server.settings;
+  const { model } = settings;
   if (!flags.quiet) print(await welcome(server));
   if (model)
     print(

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-
-const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+import { CONTROL_CHARACTERS, escapeControls } from '../core/controls.ts';
 
 /** Text that cannot move the cursor, retitle the window or reorder what is shown. */
 export const plain = (text: string): string => stripVTControlCharacters(text).replace(CONTROL_CHARACTERS, '');
@@ -10,10 +9,8 @@ export const print = (text: string): void => void process.stdout.write(`${plain(
 /** For errors and remarks, which must stay out of a pipe. */
 export const printError = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
 
-export function printJson(value: unknown): void {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(`${JSON.stringify(value).replace(CONTROL_CHARACTERS, escaped)}\n`);
-}
+export const printJson = (value: unknown): void =>
+  void process.stdout.write(`${escapeControls(JSON.stringify(value))}\n`);
 
 export interface JsonOption {
   readonly json?: boolean;

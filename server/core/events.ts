@@ -60,6 +60,7 @@ const sentences = {
   'audit.reviewed': (e) => `${e.actor} reviewed the audit log up to event ${e.data?.upTo}`,
   'webhook.delivered': (e) => `The webhook received event ${e.data?.eventId}`,
   'webhook.abandoned': (e) => `The webhook never accepted event ${e.data?.eventId}`,
+  'store.pruning': (e) => `${e.actor} began to prune the loop's texts`,
   'store.pruned': (e) => `${e.actor} pruned the loop's texts`,
   'clock.shifted': (e) =>
     Number(e.data?.gapMs) > 0

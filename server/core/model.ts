@@ -86,6 +86,10 @@ export interface Loop {
   readonly createdAt: number;
   readonly updatedAt: number;
   readonly endedAt: number | null;
+  /** Its texts are gone or going, so it can never run again. */
+  readonly pruned: boolean;
+  /** When a prune last went through all of it. */
+  readonly prunedAt: number | null;
 
   readonly interval: number;
   readonly intervalByOperator: boolean;
@@ -121,6 +125,8 @@ export interface Loop {
   readonly repeats: number;
   readonly doneClaims: number;
   readonly lastReply: LastReply | null;
+  /** Of the newest reply stored, which may be a late one. */
+  readonly newestReplyHash: string | null;
   readonly digest: readonly Gist[];
   readonly addenda: readonly Addendum[];
   readonly lastCheck: CheckResult | null;
@@ -179,6 +185,7 @@ export interface Iteration {
 
 export interface Reply {
   readonly id: number;
+  readonly version: number;
   readonly iterationId: number;
   readonly iteration: number;
   readonly at: number;
@@ -231,6 +238,8 @@ export interface Request {
   readonly clockStart: number;
   readonly reminders: number;
   readonly extended: boolean;
+  /** An operator answered with neither yes nor no, which is not silence. */
+  readonly hesitated: boolean;
   readonly deadline: number;
   readonly dueAt: number | null;
   readonly decision: Decision;

@@ -51,9 +51,13 @@ export function createToken(tx: Transaction, kind: 'agent' | 'worker', name: str
   return mintToken(tx, { kind, name });
 }
 
-export function revokeTokens(tx: Transaction, kind: 'agent' | 'worker', name: string): number {
+export function revokeTokens(tx: Transaction, kind: 'agent' | 'worker', name: string, reason?: string): number {
   const count = retireTokens(tx, (token) => token.kind === kind && token.name === name && token.loopId === null);
   if (count === 0) throw new Refusal('not_found', `No ${kind} named ${quoted(name)} has a token. Check the name.`);
-  tx.record('token.revoked', { agent: kind === 'agent' ? name : null, data: { name, kind, count } });
+  tx.record('token.revoked', {
+    agent: kind === 'agent' ? name : null,
+    reason: reason || null,
+    data: { name, kind, count },
+  });
   return count;
 }

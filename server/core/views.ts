@@ -97,15 +97,16 @@ export function legalActions(loop: Loop) {
   const { status, pausedFor } = loop;
   const isGoing = status === 'running' || status === 'stalled';
   const isPending = loop.pendingId !== null;
+  const isOver = status === 'stopped' || loop.pruned;
   return {
     ack: isPending && loop.kind !== 'respawn',
     clear: isPending && loop.attemptId === null,
     force: isGoing && loop.stopRequestId === null && loop.interrupt === null,
     pause: isGoing,
-    resume: status !== 'running' && status !== 'stopped',
+    resume: status !== 'running' && !isOver,
     confirm: pausedFor === 'confirmation' || pausedFor === 'review' || pausedFor === 'dry',
-    note: status !== 'stopped',
-    edit: status !== 'stopped',
+    note: !isOver,
+    edit: !isOver,
     stop: (isUnfinished(loop) || status === 'exhausted') && loop.interrupt?.action !== 'stop',
   };
 }
@@ -120,6 +121,7 @@ export function loopDetail(loop: Loop, topic: string) {
     createdAt: isoTime(loop.createdAt),
     updatedAt: isoTime(loop.updatedAt),
     endedAt: isoTime(loop.endedAt),
+    pruned: loop.pruned,
     activeMs: loop.activeMs,
     activeSince: isoTime(loop.activeSince),
     pendingSince: loop.pendingId === null ? null : isoTime(loop.issuedAt),

@@ -40,6 +40,6 @@ export function reportWebhook(tx: Transaction, id: number, failure: string | nul
     tx.update('Webhook', webhook, { sendAt: tx.now + Math.min(1000 * 2 ** (webhook.tries - 1), MAX_BACKOFF_MS) });
     return;
   }
-  tx.update('Webhook', webhook, { live: false });
+  tx.update('Webhook', webhook, { live: false, payload: {} });
   tx.record(failure ? 'webhook.abandoned' : 'webhook.delivered', { reason: failure, data: { eventId: id } });
 }

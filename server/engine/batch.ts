@@ -5,7 +5,7 @@ import { Refusal } from '../core/refusal.ts';
 import { NotLoaded, type Rule, type Surroundings, TIMER, Transaction } from '../core/transaction.ts';
 import type { StoredRow, World } from '../core/world.ts';
 import { log, messageOf } from '../log.ts';
-import type { Store } from '../store/store.ts';
+import { Outrun, type RowFault, type Store } from '../store/store.ts';
 
 export interface Command {
   readonly actor: Actor;
@@ -24,6 +24,8 @@ export class Batch {
     private readonly store: Store,
     private readonly surroundings: Surroundings,
     private readonly now: number,
+    /** Rows that an earlier run of these commands could not write. */
+    private readonly faults: readonly RowFault[],
   ) {
     this.#journal = new Journal(world, world.meta.version + 1);
   }
@@ -61,7 +63,7 @@ export class Batch {
       return { ok: true, result: rule(tx) };
     } catch (error) {
       this.#journal.undoCommand();
-      if (error instanceof NotLoaded) return this.#fetch(error).then(() => this.#decide(actor, rule));
+      if (error instanceof NotLoaded) return this.#decideWith(error, actor, rule);
       if (error instanceof Refusal && error.audit) {
         const { action, loopId, requestId } = error.audit;
         const agent = actor.role === 'agent' ? actor.name : null;
@@ -71,10 +73,23 @@ export class Batch {
     }
   }
 
+  async #decideWith(missing: NotLoaded, actor: Actor, rule: Rule<unknown>): Promise<Verdict> {
+    try {
+      await this.#fetch(missing);
+    } catch (error) {
+      if (error instanceof Outrun) throw error;
+      const message = `The store has a fault at ${missing.key} (${messageOf(error)}). Try again, or restore a backup.`;
+      return { ok: false, error: new Refusal('unavailable', message) };
+    }
+    return this.#decide(actor, rule);
+  }
+
   async #fetch({ table, where, key }: NotLoaded): Promise<void> {
     const row = await this.store.find(table, where);
     this.#journal.searched.add(key);
     if (!row) return;
+    const fault = this.faults.find((each) => each.table === table && each.id === row.id);
+    if (fault) throw fault;
     this.world.add(table, row);
     this.#fetched.push({ table, row } as StoredRow);
   }

@@ -4,7 +4,7 @@ import { Refusal } from '../core/refusal.ts';
 import { type Rule, type Surroundings, SYSTEM } from '../core/transaction.ts';
 import { type StoredRow, World } from '../core/world.ts';
 import { log, messageOf } from '../log.ts';
-import { Outrun, type Store } from '../store/store.ts';
+import { Outrun, RowFault, type Store } from '../store/store.ts';
 import { Batch, type Command } from './batch.ts';
 import type { Clock } from './clock.ts';
 import { Timer } from './timer.ts';
@@ -117,12 +117,12 @@ export class Engine {
     this.#draining = undefined;
   }
 
-  async #runBatch(jobs: readonly Job[], reruns = 0): Promise<void> {
+  async #runBatch(jobs: readonly Job[], reruns = 0, faults: readonly RowFault[] = []): Promise<void> {
     try {
       const { now, news } = await this.store.begin(this.world.meta.version, reruns > 0);
       if (now !== undefined) this.#skew = now - this.clock.now();
       if (news?.length) this.#absorb(news);
-      const batch = new Batch(this.world, this.store, this.surroundings, now ?? this.clock.now());
+      const batch = new Batch(this.world, this.store, this.surroundings, now ?? this.clock.now(), faults);
       const { verdicts, changes } = await batch.run(jobs, this.#isRestart);
       this.#isRestart = false;
       if (this.fault && changes.length > 0) this.#setFault(null);
@@ -134,10 +134,18 @@ export class Engine {
       this.#timer.wakeWithin(this.world.soonest - this.now());
     } catch (error) {
       await this.store.rollback();
-      if (!(error instanceof Outrun) || reruns === MAX_RERUNS) this.#fail(jobs, error);
+      if (error instanceof RowFault && error.table !== 'Meta') await this.#runWithout(error, jobs, faults);
+      else if (!(error instanceof Outrun) || reruns === MAX_RERUNS) this.#fail(jobs, error);
       else if (jobs.every(({ rule }) => rule === catchUp)) this.#stepAside(jobs);
-      else await this.#runBatch(jobs, reruns + 1);
+      else await this.#runBatch(jobs, reruns + 1, faults);
     }
+  }
+
+  /** Only the commands that need the row fail. It leaves memory and the clock, until a call reads it afresh. */
+  #runWithout(fault: RowFault, jobs: readonly Job[], faults: readonly RowFault[]): Promise<void> {
+    log.error({ err: fault }, 'a row is set aside');
+    this.world.tables[fault.table].remove(fault.id as never);
+    return this.#runBatch(jobs, 0, [...faults, fault]);
   }
 
   /** The server that came first fires the due deadlines, as every batch does. */

@@ -6,6 +6,7 @@ import type { StoredRow } from '../core/world.ts';
 import type { Engine } from './engine.ts';
 
 export const ANY_LOOP = 'loops';
+export const RESPAWN_LOOPS = 'respawn';
 export const agentKey = (name: string): string => `agent:${name}`;
 
 export interface WaitOptions<Result> {
@@ -17,7 +18,7 @@ export interface WaitOptions<Result> {
 }
 
 function keysOf({ table, row }: StoredRow): string[] {
-  if (table === 'Loop') return [row.id, agentKey(row.agent ?? ''), ANY_LOOP];
+  if (table === 'Loop') return [row.id, row.kind === 'respawn' ? RESPAWN_LOOPS : agentKey(row.agent ?? ''), ANY_LOOP];
   if (table === 'Request') return [row.id, ...row.recipients.map(({ agent }) => agentKey(agent))];
   return [];
 }

@@ -14,6 +14,17 @@ export class Outrun extends Error {
   override readonly message = 'another server kept committing first';
 }
 
+/** From `commit`: this one row cannot be updated. Nothing was stored. */
+export class RowFault extends Error {
+  constructor(
+    readonly table: TableName,
+    readonly id: string | number,
+    cause: string,
+  ) {
+    super(`${table} ${id} cannot be written: ${cause}`);
+  }
+}
+
 /** The write side. The engine runs one batch at a time: `begin`, any `find`s, then `commit` or `rollback`. */
 export interface Store {
   /** Whether this server is the only one, so that nothing was awake while it was down. */

@@ -11,8 +11,10 @@ export const agentsRouter = router({
     .mutation(({ ctx, input }) => ctx.call.dispatch((tx) => ({ token: createToken(tx, input.kind, input.name) }))),
 
   revokeTokens: operator
-    .input(holder)
-    .mutation(({ ctx, input }) => ctx.call.dispatch((tx) => ({ revoked: revokeTokens(tx, input.kind, input.name) }))),
+    .input(holder.extend({ reason: z.string().trim().max(2000).optional() }))
+    .mutation(({ ctx, input }) =>
+      ctx.call.dispatch((tx) => ({ revoked: revokeTokens(tx, input.kind, input.name, input.reason) })),
+    ),
 
   setAutonomous: operator
     .input(z.strictObject({ name: agentNameSchema, autonomous: z.boolean() }))

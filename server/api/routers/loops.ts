@@ -42,9 +42,14 @@ function act(
   });
 }
 
-function checkDirectory({ cwd }: LoopSettings): void {
-  if (!cwd || (isAbsolute(cwd) && statSync(cwd, { throwIfNoEntry: false })?.isDirectory())) return;
-  throw new Refusal('invalid_input', `${quoted(cwd)} is not the full path of a directory on the server.`);
+/** Refuses a directory or checklist that the loop would only trip over later. */
+async function checkFiles(call: Call, { cwd, strategy }: LoopSettings, loopId?: string): Promise<void> {
+  if (cwd && !(isAbsolute(cwd) && statSync(cwd, { throwIfNoEntry: false })?.isDirectory())) {
+    throw new Refusal('invalid_input', `${quoted(cwd)} is not the full path of a directory on the server.`);
+  }
+  if (strategy?.name !== 'checklist') return;
+  const { readChecklist } = await import('../../writer/checklist-file.ts');
+  await readChecklist(strategy.file, cwd ?? (loopId ? await call.dispatch((tx) => knownLoop(tx, loopId).cwd) : null));
 }
 
 export const loopsRouter = router({
@@ -52,8 +57,8 @@ export const loopsRouter = router({
     .input(
       z.strictObject({ kind: z.enum(['plain', 'ai2ai']), topic: z.string(), settings: loopSettingsSchema.default({}) }),
     )
-    .mutation(({ ctx, input }) => {
-      checkDirectory(input.settings);
+    .mutation(async ({ ctx, input }) => {
+      await checkFiles(ctx.call, input.settings);
       return ctx.call.dispatch((tx) => {
         const { loop, notice } = startLoop(tx, input);
         return { loop: detailOf(tx, loop), notice };
@@ -103,8 +108,8 @@ export const loopsRouter = router({
 
   resume: operator
     .input(target.extend({ note: text.optional(), settings: loopSettingsSchema.default({}) }))
-    .mutation(({ ctx, input }) => {
-      checkDirectory(input.settings);
+    .mutation(async ({ ctx, input }) => {
+      await checkFiles(ctx.call, input.settings, input.loopId);
       return act(ctx.call, input, (tx, loop) => {
         const notice = changeSettings(tx, loop, input.settings);
         if (input.note) addNote(tx, loop, input.note);
@@ -113,8 +118,8 @@ export const loopsRouter = router({
       });
     }),
 
-  update: operator.input(target.extend({ settings: loopSettingsSchema })).mutation(({ ctx, input }) => {
-    checkDirectory(input.settings);
+  update: operator.input(target.extend({ settings: loopSettingsSchema })).mutation(async ({ ctx, input }) => {
+    await checkFiles(ctx.call, input.settings, input.loopId);
     return act(ctx.call, input, (tx, loop) => changeSettings(tx, loop, input.settings));
   }),
 

@@ -6,9 +6,10 @@ import { connectOrStart } from '../background-server.ts';
 import { connect } from '../client.ts';
 import { loopCard, loopTable } from '../describe.ts';
 import { duration, examples, jsonOption, type LimitOptions, limitSettings, withLimitOptions } from '../options.ts';
+import { type StrategyOptions, strategyFrom, withStrategyOptions } from '../strategy-options.ts';
 import { type JsonOption, printError, show } from '../terminal.ts';
 
-interface StartOptions extends JsonOption, LimitOptions {
+interface StartOptions extends JsonOption, LimitOptions, StrategyOptions {
   readonly agent?: string;
   readonly plain?: boolean;
   readonly interval?: number;
@@ -20,12 +21,13 @@ interface StartOptions extends JsonOption, LimitOptions {
 
 async function startLoop(words: string[], options: StartOptions): Promise<void> {
   const { agent, interval, ackTimeout, check, cwd, review, plain } = options;
+  const strategy = await strategyFrom(options);
   const result = await (await connectOrStart()).trpc.loops.start.mutate({
     kind: plain ? 'plain' : 'ai2ai',
     topic: words.join(' '),
     settings: {
       ...limitSettings(options),
-      ...{ agent, interval, ackTimeout, approveEach: review },
+      ...{ agent, interval, ackTimeout, strategy, approveEach: review },
       ...(check !== undefined && { checkCommand: check, verificationMode: true }),
       ...((check !== undefined || cwd !== undefined) && { cwd: resolve(cwd ?? '.') }),
     },
@@ -62,7 +64,7 @@ async function stopLoops(loopId: string | undefined, options: JsonOption): Promi
 }
 
 export function addLoopCommands(program: Command): void {
-  withLimitOptions(program.command('actloop'))
+  withStrategyOptions(withLimitOptions(program.command('actloop')))
     .description('start a loop for a live agent')
     .argument('<topic...>', 'what to work on')
     .option('--agent <name>', 'the agent to assign it to (default: the first that asks for it)')

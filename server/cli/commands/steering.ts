@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { joinMessage } from '../../core/first-message.ts';
 import type { LoopView } from '../../core/views.ts';
 import { connect } from '../client.ts';
 import { loopLine } from '../describe.ts';
@@ -42,13 +41,15 @@ async function clear(loopId: string | undefined, options: JsonOption & { agent?:
 }
 
 async function resume(loopId: string, options: JsonOption & LimitOptions & { note?: string }) {
-  const result = await connect().trpc.loops.resume.mutate({
+  const { trpc } = connect();
+  const result = await trpc.loops.resume.mutate({
     loopId,
     note: options.note,
     settings: limitSettings(options),
   });
   showLoop(options, result);
-  if (result.loop.kind === 'ai2ai') printError(`If its agent has stopped listening, tell it:\n${joinMessage(loopId)}`);
+  const wakeUp = await trpc.connect.wakeUp.query({ loopId });
+  if (wakeUp) printError(`No agent is listening. Tell yours:\n${wakeUp.message}`);
 }
 
 export function addSteeringCommands(program: Command): void {

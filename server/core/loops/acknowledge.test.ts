@@ -125,3 +125,11 @@ test('a poll that could mean either of two conversations picks nothing up', asyn
   expect((await t.operator.call('get_ai_prompts', {})).prompts).toHaveLength(2);
   expect(t.events('iteration.delivered')).toEqual([]);
 });
+
+test('a retried late ack does not answer the prompt that its lost result carried', async () => {
+  const t = await testServer();
+  const loop = await activate(await t.agent('a'), AI2AI, { ackTimeout: 5000 });
+  await t.advance(5000);
+  expect((await loop.ack({ agentResponse: 'slow' })).outcome).toBe('late');
+  expect((await loop.ack({ agentResponse: 'slow' })).outcome).toBe('duplicate');
+});

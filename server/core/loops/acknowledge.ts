@@ -31,8 +31,13 @@ export function acknowledge(tx: Transaction, loop: Loop, { text = '', iteration,
   }
   revive(tx, loop);
   // A live agent that retries without naming the iteration must not answer a prompt that it never read.
-  if (iteration === undefined && loop.kind === 'ai2ai' && loop.lastReply?.hash === fingerprint(text))
+  if (
+    iteration === undefined &&
+    loop.kind === 'ai2ai' &&
+    [loop.newestReplyHash, loop.lastReply?.hash].includes(fingerprint(text))
+  ) {
     return 'duplicate';
+  }
 
   const answered = tx.iteration(loop, number);
   if (answered.outcome !== 'pending') return acceptLateReply(tx, loop, answered, { text, done });

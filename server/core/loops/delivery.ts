@@ -34,15 +34,17 @@ export function availableIteration(tx: Transaction, loop: Loop): Iteration | und
   if (loop.status !== 'paused' || iteration.deliveredAt !== null) return iteration;
 }
 
+/** Adds the waiting notes and late replies to the iteration's prompt. */
+export function carryAddenda(tx: Transaction, loop: Loop, iteration: Iteration): void {
+  if (loop.addenda.every(({ carriedBy }) => carriedBy === iteration.number)) return;
+  tx.update('Loop', loop, { addenda: loop.addenda.map((addendum) => ({ ...addendum, carriedBy: iteration.number })) });
+  tx.update('Iteration', iteration, { appendix: promptAppendix(loop.addenda, iteration) });
+}
+
 /** Hands the pending prompt to whoever will work on it, with the notes and late replies that are waiting. */
 export function deliver(tx: Transaction, loop: Loop): Prompt {
   const iteration = tx.iteration(loop, loop.iteration);
-  if (loop.addenda.some(({ carriedBy }) => carriedBy !== iteration.number)) {
-    tx.update('Loop', loop, {
-      addenda: loop.addenda.map((addendum) => ({ ...addendum, carriedBy: iteration.number })),
-    });
-    tx.update('Iteration', iteration, { appendix: promptAppendix(loop.addenda, iteration) });
-  }
+  carryAddenda(tx, loop, iteration);
   if (iteration.deliveredAt === null) {
     tx.update('Iteration', iteration, { deliveredAt: tx.now });
     // A prompt that goes out as it is issued needs no event of its own.

@@ -40,3 +40,8 @@ export function visibleLoops(tx: Transaction): Loop[] {
   const loops = role === 'agent' ? loopsOfAgent(tx, name) : tx.all('Loop').filter(isUnfinished);
   return loops.sort((a, b) => a.number - b.number);
 }
+
+export function refuseIfPruned(loop: Loop): void {
+  if (loop.pruned)
+    throw new Refusal('conflict', `Loop ${loop.id} was pruned, so it has no topic to go on with. Start a new one.`);
+}

@@ -2,6 +2,7 @@ import type { Iteration, Loop, Reply } from '../model.ts';
 import { GIST_BYTES, QUOTE_BYTES } from '../prompt-body.ts';
 import { fingerprint, head, oneLine, shorten } from '../text.ts';
 import type { Transaction } from '../transaction.ts';
+import { carryAddenda } from './delivery.ts';
 import { closeIteration } from './status.ts';
 
 const DIGEST_LENGTH = 5;
@@ -20,6 +21,7 @@ function store(tx: Transaction, loop: Loop, iteration: Iteration, reply: ReplyIn
   const { name: by, via } = tx.actor;
   const row: Reply = {
     id: tx.next('replies'),
+    version: tx.revision,
     iterationId: iteration.id,
     iteration: number,
     at: tx.now,
@@ -31,7 +33,7 @@ function store(tx: Transaction, loop: Loop, iteration: Iteration, reply: ReplyIn
   };
   tx.update('Iteration', iteration, { replyHashes: `${iteration.replyHashes}${hash} ` });
   const digest = [...loop.digest.slice(1 - DIGEST_LENGTH), { iteration: number, text: oneLine(text, GIST_BYTES) }];
-  tx.update('Loop', loop, { digest });
+  tx.update('Loop', loop, { digest, newestReplyHash: hash });
   return tx.insert('Reply', row);
 }
 
@@ -54,6 +56,9 @@ export function acceptReply(tx: Transaction, loop: Loop, reply: ReplyInput): voi
       : loop.lastReply,
   });
   if (loop.addenda.length > 0) {
+    // With no client but an operator's button, the prompt was only ever read on the screen, addenda and all.
+    const wasOnlyShown = loop.kind === 'plain' && loop.agent === null && iteration.deliveredAt === null;
+    if (wasOnlyShown) carryAddenda(tx, loop, iteration);
     tx.update('Loop', loop, { addenda: loop.addenda.filter(({ carriedBy }) => carriedBy !== iteration.number) });
   }
   closeIteration(tx, loop, 'acknowledged', done ? { data: { done } } : {});

@@ -138,3 +138,10 @@ test('saved context adds up, to its limit', async () => {
     '1 MiB',
   );
 });
+
+test("a note goes once an operator's own ack has answered the prompt that showed it", async () => {
+  const { loops } = (await testServer()).operator.trpc;
+  const { loopId } = (await loops.start.mutate({ kind: 'plain', topic: 'tidy up' })).loop;
+  await loops.note.mutate({ loopId, text: 'mind the cat' });
+  expect((await loops.ack.mutate({ loopId, iteration: 1 })).loop.notes).toEqual([]);
+});

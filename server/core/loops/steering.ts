@@ -6,13 +6,15 @@ import type { Transaction } from '../transaction.ts';
 import { isUnfinished } from '../world.ts';
 import { advance, continueAfterHold, reachedLimit } from './advance.ts';
 import { awaitAnswer } from './clock.ts';
+import { refuseIfPruned } from './ownership.ts';
 import { applySettings, type LoopSettings } from './settings.ts';
 import { checkRoomToRun } from './start.ts';
 import { finish, pause, revive, setStatus } from './status.ts';
 
 const MAX_WAITING_NOTES = 8;
 
-function refuseIfStopped(loop: Loop): void {
+function refuseIfOver(loop: Loop): void {
+  refuseIfPruned(loop);
   if (loop.status === 'stopped')
     throw new Refusal('conflict', `Loop ${loop.id} was stopped, for good. Start a new one.`);
 }
@@ -25,7 +27,7 @@ export function pauseLoop(tx: Transaction, loop: Loop, reason: string | null): v
 
 /** Sets a paused, stalled, exhausted or completed loop running. */
 export function resumeLoop(tx: Transaction, loop: Loop): void {
-  refuseIfStopped(loop);
+  refuseIfOver(loop);
   revive(tx, loop);
   if (loop.status === 'running') return;
   const limit = isUnfinished(loop) ? undefined : reachedLimit(loop, tx.now);
@@ -40,11 +42,11 @@ export function resumeLoop(tx: Transaction, loop: Loop): void {
 
 /** Returns a notice if a value had to be adjusted. Raising the limit that exhausted a loop resumes it. */
 export function changeSettings(tx: Transaction, loop: Loop, settings: LoopSettings): string | undefined {
-  refuseIfStopped(loop);
+  refuseIfOver(loop);
   if (tx.actor.role === 'agent' && (!isUnfinished(loop) || loop.kind === 'respawn')) {
     throw new Refusal('conflict', `Only an operator can change loop ${loop.id}.`);
   }
-  const { requireAck, agent } = loop;
+  const { requireAck, agent, interval } = loop;
   const { changes, notice } = applySettings(tx, loop, settings);
   if (Object.keys(changes).length === 0) return;
   tx.recordOn(loop, 'loop.changed', { data: changes });
@@ -52,7 +54,7 @@ export function changeSettings(tx: Transaction, loop: Loop, settings: LoopSettin
   else if (loop.wait === 'pace') advance(tx, loop);
   else if (
     loop.pendingId !== null &&
-    (loop.requireAck !== requireAck || loop.agent !== agent || loop.wait === 'interval')
+    (loop.requireAck !== requireAck || loop.agent !== agent || (loop.wait === 'interval' && loop.interval !== interval))
   ) {
     revive(tx, loop);
     awaitAnswer(tx, loop, false);
@@ -62,7 +64,7 @@ export function changeSettings(tx: Transaction, loop: Loop, settings: LoopSettin
 
 /** A note on a claim of done sends the claim back. */
 export function addNote(tx: Transaction, loop: Loop, text: string): void {
-  refuseIfStopped(loop);
+  refuseIfOver(loop);
   enforceSize('note', text);
   if (loop.addenda.filter(({ type }) => type === 'note').length >= MAX_WAITING_NOTES) {
     const message = `This loop has ${MAX_WAITING_NOTES} notes waiting, which is the limit. They go once an iteration is acknowledged.`;

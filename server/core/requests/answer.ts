@@ -71,6 +71,8 @@ export function answerRequest(
       request.recipients.find(({ agent }) => agent === tx.actor.name)?.state === 'agreed' ? 'agreed' : 'seen';
     const state = meaning ? ({ agree: 'agreed', refuse: 'refused', wait: 'seen' } as const)[meaning] : before;
     updateRecipient(tx, request, tx.actor.name, { state, answer: shorten(answer, 200) });
+  } else if (meaning === undefined || meaning === 'wait') {
+    tx.update('Request', request, { hesitated: true });
   }
   if (meaning === undefined) return { request, notice: `Your answer is stored, but decides nothing. ${VOCABULARY}` };
   if (meaning === 'wait') return { request, notice: extend(tx, request) };

@@ -60,6 +60,7 @@ export function openRequest(tx: Transaction, input: NewRequest, stopLoopIds: str
     clockStart: tx.now,
     reminders: 0,
     extended: false,
+    hesitated: false,
     deadline: tx.now + timeout,
     dueAt: null,
     decision: 'pending',

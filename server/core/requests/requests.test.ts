@@ -131,6 +131,7 @@ test('only an idle agent that misses the first reminder is checked, and it is of
   const { t, a, b } = await twoAgents();
   const [working, listening] = [await t.agent('working'), await t.agent('listening')];
   await activate(working, AI2AI);
+  await b.call('check_agent_status', {});
   await ask(t, a, { policy: 'pre_operation', to: ['b', 'working', 'listening'] });
   await t.advance(16_000);
   await listening.call('get_ai_prompts', {});
@@ -205,4 +206,13 @@ test('a request that cannot be made or read says why', async () => {
   await expect(a.call('get_request_status', { requestId: 'nope' })).rejects.toThrow('No request has the id');
   const { requestId } = await ask(t, a, { policy: 'approval' });
   await expect(b.call('get_request_status', { requestId })).rejects.toMatchObject({ code: 'forbidden' });
+});
+
+test("an operator's answer that decides nothing is not silence either", async () => {
+  const { t, a } = await twoAgents();
+  await t.operator.trpc.agents.setAutonomous.mutate({ name: 'a', autonomous: true });
+  const { requestId, status } = await ask(t, a, { policy: 'approval' });
+  await t.operator.call('answer_request', { requestId, answer: 'not in production, please' });
+  await t.advance(120_000);
+  expect((await status()).decision).toBe('abort');
 });

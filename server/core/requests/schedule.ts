@@ -11,10 +11,8 @@ export function schedule(tx: Transaction, request: Request): void {
 }
 
 /** What the deadline would decide, as things stand. */
-export function fallbackOf({ policy, recipients, extended, stopLoopIds }: Request) {
+export function fallbackOf({ policy, recipients, hesitated, stopLoopIds }: Request) {
   if (stopLoopIds) return 'abort';
-  const hesitated = recipients.some(({ state, answer }) => state !== 'agreed' && answer !== null);
-  // An operator's call for more time leaves no mark on a recipient, but it is not silence either.
-  const operatorHesitated = extended && recipients.every(({ answer }) => answer === null);
-  return hesitated || operatorHesitated ? POLICIES[policy].onHesitation : POLICIES[policy].onSilence;
+  const isSilence = !hesitated && recipients.every(({ state, answer }) => state === 'agreed' || answer === null);
+  return isSilence ? POLICIES[policy].onSilence : POLICIES[policy].onHesitation;
 }

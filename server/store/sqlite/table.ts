@@ -1,6 +1,11 @@
 import type { Database, Statement } from 'better-sqlite3';
+import type { TableName } from '../../core/model.ts';
+import { RowFault } from '../store.ts';
 
 type Row = Record<string, unknown>;
+
+// Only a prune updates these. SQLite frees no page on an update in place, and setting the id makes it a real rewrite.
+const PRUNED_COLUMNS = ['text', 'body', 'steps', 'patch'];
 
 interface Column {
   readonly name: string;
@@ -28,7 +33,7 @@ export class SqliteTable {
 
   constructor(
     private readonly db: Database,
-    private readonly name: string,
+    private readonly name: TableName,
   ) {
     this.#columns = db.pragma(`table_info("${name}")`) as Column[];
     this.#insert = db.prepare(`INSERT INTO "${name}" VALUES (${this.#columns.map(() => '?')})`);
@@ -40,9 +45,7 @@ export class SqliteTable {
       statement = this.db.prepare(`SELECT * FROM "${this.name}" WHERE ${condition}`).raw();
       this.#selects.set(condition, statement);
     }
-    return (statement.all(values) as unknown[][]).map((stored) =>
-      Object.fromEntries(this.#columns.map((column, index) => [column.name, decode(column, stored[index])])),
-    );
+    return (statement.all(values) as unknown[][]).map((stored) => this.#decode(stored));
   }
 
   insert(row: Row): void {
@@ -61,12 +64,25 @@ export class SqliteTable {
     let statement = this.#updates.get(key);
     if (!statement) {
       const assignments = changed.map(({ name }) => `"${name}" = ?`);
+      if (changed.some(({ name }) => PRUNED_COLUMNS.includes(name))) assignments.push('id = id');
       statement = this.db.prepare(`UPDATE "${this.name}" SET ${assignments} WHERE id = ? AND version = ?`);
       this.#updates.set(key, statement);
     }
     const values = changed.map((column) => encode(column, row[column.name]));
-    if (statement.run(values, row.id, before.version).changes !== 1) {
-      throw new Error(`${this.name} ${row.id} was changed by another program; restart the server to read it again`);
+    try {
+      if (statement.run(values, row.id, before.version).changes === 1) return;
+    } catch (error) {
+      const { code, message } = error as { code?: string; message: string };
+      throw code?.startsWith('SQLITE_CONSTRAINT') ? new RowFault(this.name, row.id as string, message) : error;
+    }
+    throw new RowFault(this.name, row.id as string, 'another program has changed it');
+  }
+
+  #decode(stored: readonly unknown[]): Row {
+    try {
+      return Object.fromEntries(this.#columns.map((column, index) => [column.name, decode(column, stored[index])]));
+    } catch {
+      throw new SyntaxError(`${this.name} ${stored[0]} holds broken JSON`);
     }
   }
 }

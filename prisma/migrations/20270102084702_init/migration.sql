@@ -95,6 +95,8 @@ CREATE TABLE "Loop" (
     "createdAt" REAL NOT NULL,
     "updatedAt" REAL NOT NULL,
     "endedAt" REAL,
+    "pruned" BOOLEAN NOT NULL,
+    "prunedAt" REAL,
     "interval" INTEGER NOT NULL,
     "intervalByOperator" BOOLEAN NOT NULL,
     "maxIterations" INTEGER NOT NULL,
@@ -124,6 +126,7 @@ CREATE TABLE "Loop" (
     "repeats" INTEGER NOT NULL,
     "doneClaims" INTEGER NOT NULL,
     "lastReply" JSONB,
+    "newestReplyHash" TEXT,
     "digest" JSONB NOT NULL,
     "addenda" JSONB NOT NULL,
     "lastCheck" JSONB,
@@ -177,6 +180,7 @@ CREATE TABLE "Iteration" (
 -- CreateTable
 CREATE TABLE "Reply" (
     "id" INTEGER NOT NULL PRIMARY KEY,
+    "version" INTEGER NOT NULL,
     "iterationId" INTEGER NOT NULL,
     "iteration" INTEGER NOT NULL,
     "at" REAL NOT NULL,
@@ -206,6 +210,7 @@ CREATE TABLE "Request" (
     "clockStart" REAL NOT NULL,
     "reminders" INTEGER NOT NULL,
     "extended" BOOLEAN NOT NULL,
+    "hesitated" BOOLEAN NOT NULL,
     "deadline" REAL NOT NULL,
     "dueAt" REAL,
     "decision" TEXT NOT NULL,
