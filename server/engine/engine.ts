@@ -119,7 +119,7 @@ export class Engine {
 
   async #runBatch(jobs: readonly Job[], reruns = 0, faults: readonly RowFault[] = []): Promise<void> {
     try {
-      const { now, news } = await this.store.begin(this.world.meta.version, reruns > 0);
+      const { now, news } = await this.store.begin(this.world.meta, reruns > 0);
       if (now !== undefined) this.#skew = now - this.clock.now();
       if (news?.length) this.#absorb(news);
       const batch = new Batch(this.world, this.store, this.surroundings, now ?? this.clock.now(), faults);

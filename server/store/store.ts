@@ -1,5 +1,5 @@
 import type { Change } from '../core/journal.ts';
-import type { Rows, TableName } from '../core/model.ts';
+import type { Meta, Rows, TableName } from '../core/model.ts';
 import type { StoredRow } from '../core/world.ts';
 
 export interface BatchStart {
@@ -31,8 +31,8 @@ export interface Store {
   readonly isExclusive: boolean;
   /** Meta, unfinished loops with their pending iterations, agents, and every row marked `live`. */
   loadLive(): Promise<StoredRow[]>;
-  /** `revision` is the newest that this server knows. With `lock`, other servers wait rather than outrun the batch. */
-  begin(revision: number, lock: boolean): Promise<BatchStart>;
+  /** `known` is the newest Meta row that this server has. With `lock`, other servers wait rather than outrun the batch. */
+  begin(known: Meta, lock: boolean): Promise<BatchStart>;
   find<Name extends TableName>(
     table: Name,
     where: Readonly<Record<string, string | number>>,
