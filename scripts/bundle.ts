@@ -24,5 +24,6 @@ await build({
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
+  define: { __filename: 'import.meta.filename' },
   logLevel: 'warning',
 });

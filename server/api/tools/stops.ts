@@ -44,7 +44,7 @@ export async function stopNow(call: Call, select: Rule<Loop[]>, reason: string |
 export function stopResultOf(tx: Transaction, request: Request): StopResult {
   const link = requestLink(tx.settings.publicUrl, request.id);
   const notice = {
-    pending: `Only an operator stops a loop. Give the user this link to approve it: ${link} Without approval the loop goes on.`,
+    pending: `Only an operator stops a loop. Give the user this link to approve it: ${link} Without approval the loop goes on. If the user typed stploop, end your turn now.`,
     proceed: 'The stop was approved. End your work on the loop.',
     abort: 'The stop was not approved, so the loop goes on. Call get_ai_prompts.',
   }[request.decision];
