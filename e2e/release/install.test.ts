@@ -1,0 +1,59 @@
+// The ways in which people get Ackloop. Each installs from the committed HEAD, and takes minutes.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { packageRoot } from '../../server/paths.ts';
+import { activate } from '../../server/testing/loops.ts';
+import { temporaryFolder } from '../../server/testing/test-server.ts';
+import { launchServer } from '../support/server.ts';
+
+async function clone() {
+  const folder = join(temporaryFolder(), 'ackloop');
+  await execa`git clone ${packageRoot} ${folder}`;
+  return folder;
+}
+
+async function packed() {
+  const destination = temporaryFolder();
+  const { stdout } = await execa({ cwd: packageRoot })`npm pack --json --pack-destination ${destination}`;
+  return join(destination, JSON.parse(stdout)[0].filename);
+}
+
+test.each([
+  ['npm pack', packed],
+  ['a git URL', async () => `git+file://${await clone()}`],
+])('installed from %s, it runs a loop and serves the dashboard', async (_, source) => {
+  const cwd = join(temporaryFolder(), 'project');
+  mkdirSync(cwd);
+  await execa({ cwd })`npm init --yes`;
+  await execa({ cwd })`npm install ${await source()}`;
+  const server = await launchServer({ entry: join(cwd, 'node_modules/.bin/ackloop') });
+  onTestFinished(server.dispose);
+
+  const loop = await activate(await server.agent('a'));
+  await loop.ack({ iteration: 1, agentResponse: 'installed' });
+  expect((await loop.history())[1].prompt).toContain('installed');
+  const page = await (await fetch(server.url)).text();
+  expect(page).toContain('Ackloop');
+  expect((await fetch(server.url + /src="(\/_next[^"]+)"/.exec(page)[1])).status).toBe(200);
+  expect(await server.cli(['demo'])).toMatchObject({ exitCode: 0 });
+});
+
+test('on a fresh clone, npm start does all of its set-up, and only once', async () => {
+  const cwd = await clone();
+  const env = { ACKLOOP_DATA: temporaryFolder(), ACKLOOP_PORT: '0' };
+  async function startAndShutDown() {
+    const started = execa({ cwd, env, all: true })`npm start`;
+    for await (const line of started.iterable({ preserveNewlines: true })) {
+      const link = /Sign in: +(\S+)/.exec(line)?.[1];
+      if (!link) continue;
+      expect((await fetch(link, { redirect: 'manual' })).headers.get('set-cookie')).toContain('HttpOnly');
+      await execa({ cwd, env })`node dist/ackloop.js shutdown`;
+    }
+    return (await started).all;
+  }
+  expect(await startAndShutDown()).toMatch(/Setting up: packages[^]*Sign in:/);
+  expect(await startAndShutDown()).not.toContain('Setting up');
+  expect((await execa({ cwd })`git status --porcelain`).stdout).toBe('');
+});
