@@ -1,14 +1,23 @@
-// `npm run migration -- NAME` writes a migration for what the schema has gained.
+// `npm run migration -- NAME` writes a migration for each database, for what the schema has gained.
 // With --check it writes nothing, and fails when migrations and schema disagree.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import { bindMigrationAwareSqlAdapterFactory } from '@prisma/driver-adapter-utils';
 import * as glue from '@prisma/schema-engine-wasm/schema_engine_bg';
+import { postgresSchema, sqliteSchema } from '../prisma/postgres/schema.ts';
+import { missingMigrations } from '../server/store/migrations.ts';
 
-const FOLDER = 'prisma/migrations';
+type Schema = Parameters<glue.SchemaEngine['diff']>[0]['from'];
+
+const SQLITE = 'prisma/migrations';
+const POSTGRES = 'prisma/postgres/migrations';
+/** The schema that PostgreSQL's migrations lead to. Replaying them instead would need a server. */
+const SNAPSHOT = `${POSTGRES}/snapshot.txt`;
+const LOCK_FILE = 'migration_lock.toml';
+const META_ROW = '-- The one Meta row\nINSERT INTO "Meta" VALUES (1, 0, 0, 0, 0, 0, 0, 0);\n';
 
 // The WebAssembly engine needs no download, unlike the binary that `prisma migrate` uses.
-async function startEngine(datamodels: [string, string][]) {
+async function startEngine() {
   const wasm = readFileSync(new URL('schema_engine_bg.wasm', import.meta.resolve('@prisma/schema-engine-wasm')));
   const { instance } = await WebAssembly.instantiate(wasm, { './schema_engine_bg.js': glue });
   glue.__wbg_set_wasm(instance.exports);
@@ -21,47 +30,61 @@ async function startEngine(datamodels: [string, string][]) {
     shadow.executeRaw = ({ sql }) => shadow.executeScript(sql).then(() => 0);
     return shadow;
   };
-  return glue.SchemaEngine.new({ datamodels }, () => {}, bindMigrationAwareSqlAdapterFactory(adapter));
+  return glue.SchemaEngine.new(
+    { datamodels: [['schema.prisma', sqliteSchema()]] },
+    () => {},
+    bindMigrationAwareSqlAdapterFactory(adapter),
+  );
 }
 
-const files = readdirSync('prisma')
-  .filter((name) => name.endsWith('.prisma'))
-  .map((path) => ({ path, content: readFileSync(`prisma/${path}`, 'utf8') }));
-const migrationDirectories = readdirSync(FOLDER, { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => ({
-    path: name,
-    migrationFile: {
-      path: 'migration.sql',
-      content: { tag: 'ok' as const, value: readFileSync(`${FOLDER}/${name}/migration.sql`, 'utf8') },
-    },
-  }));
+const written = (content: string): Schema => ({ tag: 'schemaDatamodel', files: [{ path: 'schema.prisma', content }] });
 
-const engine = await startEngine(files.map(({ path, content }) => [path, content]));
-const { exitCode, stdout } = await engine.diff({
-  from: {
-    tag: 'migrations',
-    baseDir: FOLDER,
-    lockfile: { path: 'migration_lock.toml', content: readFileSync(`${FOLDER}/migration_lock.toml`, 'utf8') },
-    shadowDbInitScript: '',
-    migrationDirectories,
-  },
-  to: { tag: 'schemaDatamodel', files },
-  script: true,
-  exitCode: true,
-  filters: { externalTables: [], externalEnums: [] },
+const replayed = (folder: string): Schema => ({
+  tag: 'migrations',
+  baseDir: folder,
+  lockfile: { path: LOCK_FILE, content: readFileSync(`${folder}/${LOCK_FILE}`, 'utf8') },
+  shadowDbInitScript: '',
+  migrationDirectories: missingMigrations(folder, []).map(({ name, sql }) => ({
+    path: name,
+    migrationFile: { path: 'migration.sql', content: { tag: 'ok', value: sql } },
+  })),
 });
 
+const databases = [
+  { provider: 'sqlite', folder: SQLITE, migrated: () => replayed(SQLITE), schema: sqliteSchema() },
+  {
+    provider: 'postgresql',
+    folder: POSTGRES,
+    migrated: () => written(readFileSync(SNAPSHOT, 'utf8')),
+    schema: postgresSchema(),
+  },
+];
+
 const [argument = '--check'] = process.argv.slice(2);
-if (exitCode === 0) {
-  console.log('Migrations and schema agree.');
-} else if (argument === '--check') {
-  console.error(`Migrations and schema disagree. Run "npm run migration -- NAME" to add:\n\n${stdout}`);
-  process.exitCode = 1;
-} else {
-  const folder = `${FOLDER}/${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}_${argument}`;
-  mkdirSync(folder);
-  // The engine assigns ids, so SQLite's own counter would only cost a write.
-  writeFileSync(`${folder}/migration.sql`, (stdout ?? '').replaceAll(' AUTOINCREMENT', ''));
-  console.log(`Wrote ${folder}/migration.sql`);
+const name = `${new Date().toISOString().replace(/\D/g, '').slice(0, 14)}_${argument}`;
+const engine = await startEngine();
+
+for (const { provider, folder, migrated, schema } of databases) {
+  const isFirst = !existsSync(folder);
+  const { exitCode, stdout } = await engine.diff({
+    from: isFirst ? { tag: 'empty' } : migrated(),
+    to: written(schema),
+    script: true,
+    exitCode: true,
+    filters: { externalTables: [], externalEnums: [] },
+  });
+  if (exitCode === 0) {
+    console.log(`${folder} agrees with the schema.`);
+  } else if (argument === '--check') {
+    console.error(`${folder} and the schema disagree. Run "npm run migration -- NAME" to add:\n\n${stdout}`);
+    process.exitCode = 1;
+  } else {
+    // The engine assigns ids, so SQLite's own counter would only cost a write.
+    const sql = (stdout ?? '').replaceAll(' AUTOINCREMENT', '');
+    mkdirSync(`${folder}/${name}`, { recursive: true });
+    writeFileSync(`${folder}/${name}/migration.sql`, isFirst ? sql + META_ROW : sql);
+    writeFileSync(`${folder}/${LOCK_FILE}`, `provider = "${provider}"\n`);
+    if (folder === POSTGRES) writeFileSync(SNAPSHOT, schema);
+    console.log(`Wrote ${folder}/${name}/migration.sql`);
+  }
 }
