@@ -1,0 +1,25 @@
+import type { Client } from 'pg';
+import { hashSecret } from '../../core/tokens.ts';
+import { savedOperatorToken } from '../../data-directory.ts';
+import { log } from '../../log.ts';
+import type { Settings } from '../../settings.ts';
+import { inTransaction } from './connect.ts';
+import { migrate } from './migrate.ts';
+import { PostgresStore } from './postgres-store.ts';
+
+/** All servers take one operator's token: the one last given as a setting, or else the first server's own. */
+async function shareOperatorHash(client: Client, { operatorToken, dataDir }: Settings): Promise<string> {
+  const shared: string | undefined = (await client.query('SELECT hash FROM "Operator"')).rows[0]?.hash;
+  if (shared && !operatorToken) return shared;
+  const hash = hashSecret(operatorToken ?? savedOperatorToken(dataDir));
+  if (hash === shared) return hash;
+  if (shared) log.warn("ACKLOOP_OPERATOR_TOKEN replaces the operator's token; other servers take it when they restart");
+  await client.query('INSERT INTO "Operator" VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET hash = $1', [hash]);
+  return hash;
+}
+
+export const openPostgresStore = (url: string, settings: Settings, injectedNow?: () => number) =>
+  inTransaction(url, async (client) => ({
+    store: new PostgresStore(url, await migrate(client), injectedNow),
+    operatorHash: await shareOperatorHash(client, settings),
+  }));
