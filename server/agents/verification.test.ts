@@ -1,0 +1,55 @@
+import { rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { folder, isRunning, runServer } from '../testing/respawn.ts';
+
+async function verifiedLoop(settings, env = {}) {
+  const t = await runServer(env);
+  const work = folder();
+  const started = await t.loops.start.mutate({
+    kind: 'plain',
+    topic: 'Fix it and verify',
+    settings: { cwd: work.root, ...settings },
+  });
+  const { loopId } = started.loop;
+  const status = async () => (await t.operator.call('get_loop_status', { loopId })).loop;
+  const claim = (iteration = 1) => t.loops.ack.mutate({ loopId, iteration, reply: 'Fixed', done: true });
+  return { t, work, loopId, status, claim };
+}
+
+test("a failing check feeds the next prompt and a passing one completes the loop, without the server's secrets", async () => {
+  const checkCommand = 'echo "missing: $OPENROUTER_API_KEY." >&2; test -e fixed';
+  const { t, work, loopId, status, claim } = await verifiedLoop({ checkCommand }, { OPENROUTER_API_KEY: 'paid' });
+  await claim();
+  await expect.poll(status).toMatchObject({ status: 'running', iteration: 2 });
+  expect((await t.operator.call('get_loop_history', { loopId })).iterations[1].prompt).toContain('missing: .');
+  work.write('fixed', '');
+  await claim(2);
+  await expect.poll(status).toMatchObject({ status: 'completed' });
+});
+
+test('a check is bounded in time and output', async () => {
+  const { t, loopId, status, claim } = await verifiedLoop({ checkCommand: 'echo first; yes', checkTimeout: 1000 });
+  await claim();
+  await expect.poll(status).toMatchObject({ iteration: 2 });
+  const { output, exitCode } = (await t.operator.call('get_loop_history', { loopId })).iterations[0].checkResult;
+  expect([exitCode, output.length < 40_000]).toEqual([null, true]);
+  expect(output).toMatch(/^first\n.*left out.*timeout of 1s]$/s);
+});
+
+test.each(['pause', 'stop'])("%s ends the check's processes, and its result counts for nothing", async (action) => {
+  const { t, work, loopId, status, claim } = await verifiedLoop({
+    checkCommand: 'trap "exit 0" TERM; sleep 60 & echo $! > pid; wait',
+  });
+  await claim();
+  const pid = await work.pid('pid');
+  await t.loops[action].mutate({ loopId });
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  expect(await status()).toMatchObject({ status: action === 'stop' ? 'stopped' : 'paused', lastCheck: null });
+});
+
+test('a directory that has gone pauses the loop', async () => {
+  const { work, status, claim } = await verifiedLoop({ checkCommand: 'true' });
+  rmSync(work.root, { recursive: true });
+  await claim();
+  await expect.poll(status).toMatchObject({ status: 'paused', reason: expect.stringContaining('does not exist') });
+});

@@ -1,0 +1,87 @@
+// For tests of re-spawn loops: real repositories, and agents that are real shell processes.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect } from 'vitest';
+import { processTable } from '../agents/process/table.ts';
+import { temporaryFolder, testServer } from './test-server.ts';
+
+/** Holds no agent CLI, so no test can reach a real one. */
+export const SYSTEM_PATH = '/usr/bin:/bin';
+export const DONE = 'echo "ACKLOOP: DONE"';
+export const sh = (script: string) => ['sh', '-c', script];
+
+export function folder(files: Record<string, string> = {}) {
+  const root = realpathSync(temporaryFolder());
+  const path = (name: string) => join(root, name);
+  function write(name: string, text: string) {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    writeFileSync(path(name), text);
+  }
+  for (const [name, text] of Object.entries(files)) write(name, text);
+  const read = (name: string) => (existsSync(path(name)) ? readFileSync(path(name), 'utf8') : null);
+  /** The process id that an agent writes to this file. */
+  async function pid(name: string) {
+    await expect.poll(() => read(name)).toMatch(/^\d+\n/);
+    return Number.parseInt(read(name) as string, 10);
+  }
+  return { root, path, write, read, pid };
+}
+
+export function repository(files: Record<string, string> = { 'a.txt': 'one\n' }) {
+  const place = folder(files);
+  const env = { PATH: SYSTEM_PATH };
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: place.root, env, encoding: 'utf8' }).trimEnd();
+  git('init', '-q', '-b', 'main');
+  git('config', 'user.name', 'Test');
+  git('config', 'user.email', 'test@example.com');
+  git('add', '-A');
+  git('commit', '-q', '--allow-empty', '-m', 'Start');
+  return { ...place, git };
+}
+
+export const isRunning = async (pid: number) => (await processTable?.find(pid)) !== undefined;
+
+/** A shell line that prints Claude Code's final event. */
+export const claudeResult = (result: string, facts = {}) =>
+  `printf '%s\\n' '${JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result, ...facts })}'`;
+
+/** Starts and watches loops through an operator's client. */
+export function runsOn(operator) {
+  const { runs } = operator.trpc;
+  return async (script: string | string[], options = {}) => {
+    const cwd = options.cwd ?? folder().root;
+    const command = typeof script === 'string' ? sh(script) : script;
+    const { loop } = await runs.start.mutate({ topic: 'Do the work', command, path: SYSTEM_PATH, ...options, cwd });
+    const { loopId } = loop;
+    const summary = () => runs.summary.query({ loopId });
+    const attempts = () => runs.attempts.query({ loopId });
+    return {
+      loopId,
+      summary,
+      attempts,
+      results: async () => (await attempts()).map(({ result }) => result),
+      history: async () => (await operator.call('get_loop_history', { loopId })).iterations,
+      /** The summary, once the loop has stopped running and its processes have ended. */
+      async settled() {
+        await expect.poll(summary).toSatisfy(({ status, liveAttemptId }) => status !== 'running' && !liveAttemptId);
+        return summary();
+      },
+      /** All that an attempt printed. */
+      async output(number = 1) {
+        const { attemptId } = (await attempts())[number - 1];
+        let text = '';
+        for (let page = { after: 0, more: true }; page.more; ) {
+          page = await runs.output.query({ attemptId, after: page.after });
+          text += page.steps.map((step) => step.text).join('\n');
+        }
+        return text;
+      },
+    };
+  };
+}
+
+export async function runServer(env = {}) {
+  const server = await testServer({ env, realClock: true });
+  return Object.assign(server, { run: runsOn(server.operator), loops: server.operator.trpc.loops });
+}
