@@ -1,4 +1,3 @@
-import { SYNC_WAIT_MS } from '../core/respawn/protocol.ts';
 import { endAttempt, recordProgress } from '../core/respawn/reports.ts';
 import { endRollback } from '../core/respawn/rollback.ts';
 import { renewLeases, takeOrders } from '../core/respawn/sync.ts';
@@ -16,7 +15,7 @@ export interface Dispatcher {
 export const engineLink = (engine: Dispatcher, worker: string): Link => ({
   async sync(sync, signal) {
     await engine.dispatch((tx) => renewLeases(tx, worker, sync));
-    const waiting = { keys: [agentKey('')], isReady: Boolean, timeoutMs: SYNC_WAIT_MS, signal };
+    const waiting = { keys: [agentKey('')], isReady: Boolean, timeoutMs: sync.waitMs, signal };
     const orders = await engine.until((tx) => takeOrders(tx, worker, sync), waiting);
     return orders ?? { attempts: [], rollbacks: [], end: [] };
   },

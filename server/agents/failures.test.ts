@@ -14,13 +14,11 @@ describe('a failure', () => {
       profile: 'claude',
       checkCommand: 'true',
     });
-    await expect
-      .poll(run.summary)
-      .toMatchObject({
-        status: 'running',
-        reason: expect.stringContaining('hit your limit'),
-        awaiting: { wait: 'retry', until: expect.any(String) },
-      });
+    await expect.poll(run.summary).toMatchObject({
+      status: 'running',
+      reason: expect.stringContaining('hit your limit'),
+      awaiting: { wait: 'retry', until: expect.any(String) },
+    });
     expect(await run.settled()).toMatchObject({ status: 'completed', iteration: 1 });
     expect(await run.results()).toEqual(['limited', 'replied']);
   });

@@ -1,7 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../core/refusal.ts';
-import type { Assignment, Findings, Orders, RollbackOrder, Sync } from '../core/respawn/protocol.ts';
+import {
+  type Assignment,
+  type Findings,
+  type Orders,
+  type RollbackOrder,
+  SYNC_WAIT_MS,
+  type Sync,
+} from '../core/respawn/protocol.ts';
 import { log, messageOf } from '../log.ts';
 import { AttemptRun } from './attempt.ts';
 import { ledgerFolder, logFolder } from './folders.ts';
@@ -54,11 +61,11 @@ export class Runner {
         const dead = await deadSessions(folder);
         for (const [loopId, doubt] of await endLeftovers(ledgerFolder(folder))) this.#doubts.set(loopId, doubt);
         try {
-          await this.#sync(session.id, dead);
+          await this.#sync({ session: session.id, succeeds: dead, waitMs: 0 });
           forgetSessions(folder, dead);
           onContact(null);
           lastFault = undefined;
-          while (!signal.aborted) await this.#sync(session.id, []);
+          while (!signal.aborted) await this.#sync({ session: session.id, succeeds: [], waitMs: SYNC_WAIT_MS });
         } catch (error) {
           // A conflict is another process under this name, which may yet go away.
           if (isFinal(error) && error.code !== 'conflict') throw error;
@@ -76,13 +83,13 @@ export class Runner {
     }
   }
 
-  async #sync(session: string, succeeds: string[]): Promise<void> {
+  async #sync(call: Pick<Sync, 'session' | 'succeeds' | 'waitMs'>): Promise<void> {
     const { link, host, labels, slots, leaseMs } = this.options;
     const { signal } = this.#stopping;
     const sentAt = performance.now();
     const jobs = [...this.#jobs].map(([id, job]) => ({ id, ending: job.abort.signal.aborted }));
     const { machine, roots } = host;
-    const orders = await link.sync({ session, succeeds, machine, labels, roots, slots, leaseMs, jobs }, signal);
+    const orders = await link.sync({ ...call, machine, labels, roots, slots, leaseMs, jobs }, signal);
     // Counted from before the call, so that it runs out here before it does on the server.
     const leaseLeft = sentAt + leaseMs - FENCE_MARGIN_MS - performance.now();
     clearTimeout(this.#fence);

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { CLI_PROFILES, MODES } from '../../core/respawn/model.ts';
 import { duration, examples, jsonOption, positiveInteger, withLimitOptions } from '../options.ts';
+import { withStrategyOptions } from '../strategy-options.ts';
 
 const LOOP = 'respawn_1_1798761600000';
 
@@ -32,7 +33,7 @@ export function addRunCommands(program: Command): void {
     .addOption(
       new Option('--mode <mode>', 'sets the score needed and the most iterations').choices(Object.keys(MODES)),
     );
-  withLimitOptions(run)
+  withStrategyOptions(withLimitOptions(run))
     .option('--model <name>', "the agent's model")
     .option('--allow <command>', 'a command that the agent may run besides the check (repeatable)', repeated)
     .addOption(new Option('--permissions <level>', "full lifts the CLI's restrictions").choices(['edit', 'full']))

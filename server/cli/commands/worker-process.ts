@@ -5,7 +5,7 @@ import { serverEnvironment } from '../../agents/environment.ts';
 import type { Link } from '../../agents/link.ts';
 import { existingDirectory } from '../../agents/preflight.ts';
 import { Runner } from '../../agents/runner.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { Refusal, type RefusalCode } from '../../core/refusal.ts';
 import { DEFAULT_LEASE_MS, MAX_LEASE_MS, MIN_LEASE_MS, SYNC_WAIT_MS } from '../../core/respawn/protocol.ts';
 import { loadSettings } from '../../settings.ts';
 import { type Client, createClient, refusalIn } from '../client.ts';
@@ -14,6 +14,7 @@ import { print, printError } from '../terminal.ts';
 // A cut cable gives no error, so every call has a limit.
 const SYNC_TIMEOUT_MS = SYNC_WAIT_MS + 9000;
 const REPORT_TIMEOUT_MS = 60_000;
+const HOW_TO_GET_A_TOKEN = 'An operator makes one with: ackloop token NAME --worker';
 
 interface WorkerOptions {
   readonly url?: string;
@@ -53,6 +54,16 @@ const remoteLink = ({ trpc: { workers } }: Client): Link => ({
   endRollback: (end) => within(REPORT_TIMEOUT_MS, (options) => workers.endRollback.mutate(end, options)),
 });
 
+/** The server's own words on a bad token are meant for agents. */
+function explainToken(error: unknown): never {
+  const faults: Partial<Record<RefusalCode, string>> = {
+    unauthorized: 'unknown or revoked',
+    forbidden: "not a worker's",
+  };
+  const fault = error instanceof Refusal && faults[error.code];
+  throw fault ? new Refusal('unauthorized', `That token is ${fault}. ${HOW_TO_GET_A_TOKEN}`) : error;
+}
+
 export async function work(options: WorkerOptions): Promise<void> {
   const {
     url = process.env.ACKLOOP_URL,
@@ -62,7 +73,7 @@ export async function work(options: WorkerOptions): Promise<void> {
   } = options;
   const usage = (message: string) => new Refusal('invalid_input', message);
   if (!url || !/^https?:\/\//.test(url)) throw usage("Give the server's http:// or https:// address with --url.");
-  if (!token) throw usage('Give --token. An operator makes one with: ackloop token NAME --worker');
+  if (!token) throw usage(`Give --token. ${HOW_TO_GET_A_TOKEN}`);
   if (leaseMs < MIN_LEASE_MS || leaseMs > MAX_LEASE_MS) throw usage('--lease must be from 6s to 1h.');
   const roots = await Promise.all(options.dir.map((directory) => existingDirectory(resolve(directory))));
   const settings = loadSettings();
@@ -70,13 +81,7 @@ export async function work(options: WorkerOptions): Promise<void> {
 
   const client = createClient({ url: url.replace(/\/+$/, ''), token });
   const name = await within(SYNC_TIMEOUT_MS, (call) => client.trpc.workers.ownName.query(undefined, call)).catch(
-    (error) => {
-      if (refusalIn(error)?.code !== 'unauthorized') throw error;
-      throw new Refusal(
-        'unauthorized',
-        'That token is unknown or revoked. An operator makes one with: ackloop token NAME --worker',
-      );
-    },
+    explainToken,
   );
   const folder = join(settings.dataDir, 'workers', name);
   await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -91,5 +96,5 @@ export async function work(options: WorkerOptions): Promise<void> {
   const runner = new Runner({ host, link: remoteLink(client), labels, slots, leaseMs });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => runner.stop());
   const ready = `${name} is working for ${client.url}, ${slots} at a time, under ${roots.join(', ')}. Labels: ${[name, ...labels].join(', ')}`;
-  await runner.run((fault) => (fault ? printError(`${fault} Trying again…`) : print(ready)));
+  await runner.run((fault) => (fault ? printError(`${fault} Trying again…`) : print(ready))).catch(explainToken);
 }

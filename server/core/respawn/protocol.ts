@@ -24,6 +24,8 @@ export const syncSchema = z.strictObject({
   roots: z.array(z.string()).nullable(),
   slots: z.int().positive(),
   leaseMs: z.int().min(MIN_LEASE_MS).max(MAX_LEASE_MS),
+  /** How long the server may wait for orders to give. */
+  waitMs: z.int().min(0).max(SYNC_WAIT_MS),
   /** The attempts and rollbacks in hand. One that is `ending` needs no further order to end. */
   jobs: z.array(z.strictObject({ id, ending: z.boolean() })),
 });

@@ -27,7 +27,7 @@ function adoptWorkspace(tx: Transaction, attempt: Attempt, workspace: Workspace,
     closeAttempt(tx, attempt, { result: 'blocked', reason });
     return;
   }
-  tx.update('Loop', loop, { workTree });
+  tx.update('Loop', loop, { workTree, cwd: workspace.cwd });
   updateRun(tx, loop, { workspace, worker: attempt.worker });
   tx.recordOn(loop, 'attempt.prepared', {
     data: { root: workspace.root, checkpoint: workspace.checkpoint?.commit ?? null },

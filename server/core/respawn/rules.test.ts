@@ -1,12 +1,10 @@
 // The rules on an injected clock. The test plays a worker, so it can say anything at any time.
 import { describe, expect, test } from 'vitest';
 import { createClient } from '../../cli/client.ts';
-import { agentKey } from '../../engine/waiting.ts';
 import { runsOn } from '../../testing/respawn.ts';
 import { testServer } from '../../testing/test-server.ts';
 import { NO_USAGE, usageOf } from './usage.ts';
 
-const RESPAWN_LOOPS = agentKey('');
 const SECOND = 1000;
 const HOUR = 3600 * SECOND;
 
@@ -38,18 +36,7 @@ async function setUp(options = {}) {
     });
     const worker = {
       client,
-      /** Lets the call's wait run out, if it has nothing to return. */
-      async sync(rest = {}) {
-        let isAnswered = false;
-        const answer = workers.sync.mutate({ ...self, jobs: [], ...rest }).finally(() => {
-          isAnswered = true;
-        });
-        answer.catch(() => {});
-        await expect.poll(() => isAnswered || t.server.waiting.isAwaited(RESPAWN_LOOPS), { interval: 2 }).toBe(true);
-        await t.server.engine.idle();
-        if (t.server.waiting.isAwaited(RESPAWN_LOOPS)) await t.advance(SECOND);
-        return answer;
-      },
+      sync: (rest = {}) => workers.sync.mutate({ ...self, waitMs: 0, jobs: [], ...rest }),
       take: async (rest = {}) => (await worker.sync(rest)).attempts[0],
       report: (attempt, rest) => workers.report.mutate(progress(attempt, rest)),
       end: (attempt, findings, usage = NO_USAGE) =>

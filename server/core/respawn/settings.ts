@@ -15,7 +15,13 @@ export function checkRespawnSettings(loop: Loop, settings: LoopSettings): void {
       `${agent} reports no cost, so --max-cost could not hold. Use --max-iterations or --max-time.`,
     );
   }
-  if (settings.cwd !== undefined && loop.iteration > 0) {
+  if (loop.strategy?.name === 'checklist' && loop.respawn?.labels.length) {
+    throw new Refusal(
+      'invalid_input',
+      'The server cannot read a checklist on a worker. Name the file in the topic instead.',
+    );
+  }
+  if (settings.cwd !== undefined && loop.iteration > 0 && settings.cwd !== loop.runState?.workspace?.cwd) {
     throw new Refusal('invalid_input', "A re-spawn loop's directory cannot change. Start another loop there.");
   }
 }

@@ -79,7 +79,7 @@ export function runSummary(loop: RespawnLoop, now: number) {
     outputTokens: usage.outputTokens,
     /** Whether some of `costUsd` was never reported, and is estimated or left out. */
     costApproximate: costUsd !== null && usage.unpricedTokens > 0,
-    cwd: workspace?.cwd ?? loop.cwd,
+    cwd: loop.cwd,
     branch: workspace?.checkpoint?.branch ?? null,
     lacks: workspace?.lacks ?? [],
     changes: workspace?.changes ?? null,

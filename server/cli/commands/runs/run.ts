@@ -1,14 +1,14 @@
-import { readFile, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { existingDirectory } from '../../../agents/preflight.ts';
-import { MAX_BYTES, tooLarge } from '../../../core/limits.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { CliProfile, Mode } from '../../../core/respawn/model.ts';
 import type { RunSummary } from '../../../core/respawn/views.ts';
 import { loopLink } from '../../../core/webhooks.ts';
+import { readTextFile } from '../../../text-file.ts';
 import { connectOrStart } from '../../background-server.ts';
 import { type Client, commandPrefix } from '../../client.ts';
 import { type LimitOptions, limitSettings } from '../../options.ts';
+import { type StrategyOptions, strategyFrom } from '../../strategy-options.ts';
 import { type JsonOption, print, printError, printJson, table } from '../../terminal.ts';
 import { patiently, watchRun } from './follow.ts';
 import { progressPrinter } from './progress.ts';
@@ -18,7 +18,7 @@ interface WatchOptions extends JsonOption {
   readonly detach?: boolean;
 }
 
-interface RunOptions extends WatchOptions, LimitOptions {
+interface RunOptions extends WatchOptions, LimitOptions, StrategyOptions {
   readonly file?: string;
   readonly agent?: CliProfile;
   readonly cwd?: string;
@@ -51,19 +51,6 @@ function splitOperands(operands: string[]): { words: string[]; command: string[]
   const unknown = words.find((word) => /^--?[\w-]+(=|$)/.test(word));
   if (unknown) throw usage(`Unknown option ${unknown}. See: ackloop run --help`);
   return { words, command };
-}
-
-async function readTopic(file: string): Promise<string> {
-  const found = await stat(file).catch(() => null);
-  if (!found || found.isDirectory())
-    throw usage(`The topic file ${file} ${found ? 'is a directory' : 'does not exist'}.`);
-  if (found.size > MAX_BYTES.topic) throw tooLarge('topic');
-  const bytes = await readFile(file);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw usage(`The topic file ${file} is not UTF-8 text. Save it as UTF-8.`);
-  }
 }
 
 function plan({ summary, found }: Started): string {
@@ -143,16 +130,17 @@ export async function run(operands: string[], options: RunOptions): Promise<void
   const { words, command } = splitOperands(operands);
   const { file, label: labels, validators, mode, model, allow, permissions, env, worktree, setup } = options;
   if ((file === undefined) === (words.length === 0)) throw usage('Give a topic, or --file with one, but not both.');
-  const topic = file === undefined ? words.join(' ') : await readTopic(file);
+  const topic = file === undefined ? words.join(' ') : await readTextFile(file, 'topic file');
   const cwd = resolve(options.cwd ?? '.');
   // So that a slip starts no server. A worker or a remote server looks for itself.
   if (!labels && !process.env.ACKLOOP_URL) await existingDirectory(cwd);
 
   const { attemptTimeout, checkTimeout, interval, dryGuard } = options;
+  const strategy = await strategyFrom(options, cwd);
   const client = await connectOrStart();
   const started = await client.trpc.runs.start.mutate({
     ...{ topic, cwd, command, labels, validators, mode, model, allow, permissions, env, worktree, setup },
-    ...{ attemptTimeout, checkTimeout, interval, dryGuard, ...limitSettings(options) },
+    ...{ attemptTimeout, checkTimeout, interval, dryGuard, strategy, ...limitSettings(options) },
     profile: options.agent,
     checkCommand: options.check,
     approveEach: options.review,
