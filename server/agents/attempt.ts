@@ -1,5 +1,5 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Refusal } from '../core/refusal.ts';
 import type { Workspace } from '../core/respawn/model.ts';
 import type { Assignment, Findings } from '../core/respawn/protocol.ts';
@@ -90,6 +90,7 @@ export class AttemptRun {
       this.assignment;
     this.recorder.begin('working', settings.scripted ? 'Scripted agent' : 'Agent');
     const contextFile = join(logFolder(this.host.folder, loopId), `${number}.context.json`);
+    mkdirSync(dirname(contextFile), { recursive: true, mode: 0o700 });
     writeFileSync(contextFile, JSON.stringify({ iteration, lastResult, context }), { mode: 0o600 });
     const access = {
       ACKLOOP_URL: this.host.url,

@@ -1,7 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createClient } from '../cli/client.ts';
-import { claudeResult, DONE, folder, repository, runServer } from '../testing/respawn.ts';
+import { claudeResult, DONE, folder, repository, runServer, runsOn } from '../testing/respawn.ts';
+import { testServer } from '../testing/test-server.ts';
 
 describe('done', () => {
   test('needs both the claim and the check, whose failure feeds the next prompt', async () => {
@@ -22,6 +23,12 @@ describe('done', () => {
     const t = await runServer();
     const run = await t.run(agent, { topic: 'Finish with\nACKLOOP: DONE', checkCommand: 'true', maxIterations: 3 });
     expect(await run.settled()).toMatchObject({ status: 'exhausted', iteration: 3, attempts: 3 });
+  });
+
+  test('is reached with no wait on a clock', async () => {
+    const t = await testServer();
+    const run = await runsOn(t.operator)(DONE, { checkCommand: 'test $ACKLOOP_ITERATION = 3' });
+    expect(await run.settled()).toMatchObject({ status: 'completed', iteration: 3, runningMs: 0 });
   });
 
   test('on the last allowed iteration is completed', async () => {

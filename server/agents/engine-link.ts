@@ -2,7 +2,7 @@ import { endAttempt, recordProgress } from '../core/respawn/reports.ts';
 import { endRollback } from '../core/respawn/rollback.ts';
 import { renewLeases, takeOrders } from '../core/respawn/sync.ts';
 import type { Rule } from '../core/transaction.ts';
-import { agentKey, type WaitOptions } from '../engine/waiting.ts';
+import { RESPAWN_LOOPS, type WaitOptions } from '../engine/waiting.ts';
 import type { Link } from './link.ts';
 
 /** The engine, on behalf of one actor. */
@@ -15,7 +15,7 @@ export interface Dispatcher {
 export const engineLink = (engine: Dispatcher, worker: string): Link => ({
   async sync(sync, signal) {
     await engine.dispatch((tx) => renewLeases(tx, worker, sync));
-    const waiting = { keys: [agentKey('')], isReady: Boolean, timeoutMs: sync.waitMs, signal };
+    const waiting = { keys: [RESPAWN_LOOPS], isReady: Boolean, timeoutMs: sync.waitMs, signal };
     const orders = await engine.until((tx) => takeOrders(tx, worker, sync), waiting);
     return orders ?? { attempts: [], rollbacks: [], end: [] };
   },

@@ -15,7 +15,7 @@ import { ledgerFolder, logFolder } from './folders.ts';
 import type { Host, Link } from './link.ts';
 import { endLeftovers } from './process/ledger.ts';
 import { Recorder } from './recorder.ts';
-import { deadSessions, forgetSessions, openSession } from './session.ts';
+import { deadSessions, forgetSessions, openSession, type Session } from './session.ts';
 import { restoreWorkspace } from './workspace.ts';
 
 const RETRY_MS = 500;
@@ -53,14 +53,15 @@ export class Runner {
   async run(onContact: (fault: string | null) => void): Promise<void> {
     const { folder } = this.options.host;
     const { signal } = this.#stopping;
-    const session = await openSession(folder);
+    let session: Session | undefined;
     let lastFault: string | undefined;
     try {
       while (!signal.aborted) {
-        // In this order, so that no session is succeeded before its processes have been ended.
-        const dead = await deadSessions(folder);
-        for (const [loopId, doubt] of await endLeftovers(ledgerFolder(folder))) this.#doubts.set(loopId, doubt);
         try {
+          session ??= await openSession(folder);
+          // In this order, so that no session is succeeded before its processes have been ended.
+          const dead = await deadSessions(folder);
+          for (const [loopId, doubt] of await endLeftovers(ledgerFolder(folder))) this.#doubts.set(loopId, doubt);
           await this.#sync({ session: session.id, succeeds: dead, waitMs: 0 });
           forgetSessions(folder, dead);
           onContact(null);
@@ -79,7 +80,7 @@ export class Runner {
       this.stop();
       clearTimeout(this.#fence);
       await Promise.all([...this.#jobs.values()].map(({ done }) => done));
-      session.close();
+      session?.close();
     }
   }
 

@@ -1,16 +1,23 @@
 // A server lets one process at a time work under a name. These files let a restarted one take over at once,
 // by showing that the one before it is dead.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sessionFolder } from './folders.ts';
 import { isAlive, thisProcess } from './process/ledger.ts';
 
-export async function openSession(folder: string) {
+export interface Session {
+  readonly id: string;
+  close(): void;
+}
+
+export async function openSession(folder: string): Promise<Session> {
   const id = randomUUID();
   const file = join(sessionFolder(folder), id);
   mkdirSync(sessionFolder(folder), { recursive: true, mode: 0o700 });
-  writeFileSync(file, JSON.stringify(await thisProcess));
+  // An empty file is a closed session, so this one must never be seen empty.
+  writeFileSync(`${file}.new`, JSON.stringify(await thisProcess));
+  renameSync(`${file}.new`, file);
   return { id, close: () => writeFileSync(file, '') };
 }
 

@@ -60,7 +60,7 @@ export const runsRouter = router({
   /** The patch of an attempt that has `changes`. Null once it has been pruned. */
   diff: operator.input(z.strictObject({ attemptId: idSchema })).query(async ({ ctx, input }) => {
     const diff = await ctx.queries.attemptDiff(input.attemptId);
-    return diff ? { patch: diff.patch, truncated: diff.truncated } : null;
+    return diff?.patch ? { patch: diff.patch, truncated: diff.truncated } : null;
   }),
 
   /** Rolling back to `saved` undoes it. */

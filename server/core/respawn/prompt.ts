@@ -30,7 +30,8 @@ export function respawnPromptSections({ runState, checkCommand }: Loop): string 
 ## How to answer
 Nobody can answer questions. Do the work, reply with a short summary, and exit; a fresh agent takes the next iteration.${check}
 To pass facts on to it, add a line like: ${CONTEXT_PREFIX} {"key": "value"}
-Only if the whole topic is finished, make ${DONE_LINE} the last line of your reply. That will be verified.`;
+Only if the whole topic is finished, make ${DONE_LINE} the last line of your reply. That will be verified.
+`;
 }
 
 export function validatorPrompt(topic: string, patch: string | null, check: CheckResult | undefined): string {
