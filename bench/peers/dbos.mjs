@@ -1,55 +1,16 @@
 // DBOS Transact on a private PostgreSQL cluster: a workflow per loop that publishes each prompt
 // with setEvent and waits in recv. recv records its deadline just after the prompt is published,
 // so the answer can leave a moment before the timeout is armed; recovery would arm it.
-import { execFileSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
 import { startJsonPeer } from '../driver.mjs';
-import { findProgram, freePorts, launch } from '../lib/procs.mjs';
+import { withPostgres } from '../lib/postgres.mjs';
 import { isMain, serveJson } from '../lib/serve.mjs';
 import { promptFor, TIMEOUT_MS } from '../lib/workload.mjs';
 
+export { prepare } from '../lib/postgres.mjs';
 export const packages = ['@dbos-inc/dbos-sdk'];
 
-const tool = (name) => path.join(path.dirname(findProgram('postgres', 'POSTGRES_BIN')), name);
-const output = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
-
-export function prepare() {
-  const dirs = fs.existsSync(tool('pg_config'))
-    ? output(tool('pg_config'), '--bindir', '--pkglibdir', '--sharedir').split('\n')
-    : [];
-  return { paths: [tool('postgres'), ...dirs], versions: { postgres: output(tool('postgres'), '--version') } };
-}
-
-export async function start(dataDir) {
-  // PostgreSQL refuses to run as root.
-  const user = process.getuid() === 0 ? { uid: +output('id', '-u', 'nobody'), gid: +output('id', '-g', 'nobody') } : {};
-  if (user.uid) fs.chownSync(dataDir, user.uid, user.gid);
-  const password = randomUUID();
-  fs.writeFileSync(path.join(dataDir, 'password'), password);
-  const initArgs = ['-D', 'pg', '-U', 'bench', '-A', 'scram-sha-256', '--pwfile=password', '-E', 'UTF8', '--no-locale'];
-  await launch(dataDir, tool('initdb'), initArgs, user).finished();
-
-  const [port] = await freePorts(1);
-  const serverArgs = ['-D', 'pg', '-h', '127.0.0.1', '-p', port, '-k', ''];
-  const postgres = launch(dataDir, tool('postgres'), serverArgs, { ...user, stopSignal: 'SIGINT' });
-  await postgres.ready(() =>
-    output(tool('pg_isready'), '-h', '127.0.0.1', '-p', port, '-U', 'bench', '-d', 'postgres'),
-  );
-
-  const app = await startJsonPeer(dataDir, import.meta.url, {
-    DATABASE_URL: `postgresql://bench:${password}@127.0.0.1:${port}/postgres`,
-  });
-  return {
-    ...app,
-    pids: [postgres.pid, ...app.pids],
-    async stop() {
-      await app.stop();
-      await postgres.stop();
-    },
-  };
-}
+export const start = (dataDir) =>
+  withPostgres(dataDir, (DATABASE_URL) => startJsonPeer(dataDir, import.meta.url, { DATABASE_URL }));
 
 if (isMain(import.meta.url)) {
   const { DBOS } = await import('@dbos-inc/dbos-sdk');
