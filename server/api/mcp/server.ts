@@ -12,7 +12,7 @@ import { readable } from './readable.ts';
 
 const INFO = { name: 'ackloop', version: manifest.version };
 const OPTIONS = {
-  capabilities: { tools: {}, prompts: {}, logging: {}, completions: {} },
+  capabilities: { tools: {}, prompts: {}, resources: {}, logging: {}, completions: {} },
   instructions:
     'Ackloop keeps you working on a topic, one iteration at a time. When the user writes "actloop <topic>", call activate_infinite_loop with their message. Then, until a result says that the loop has ended: do what the prompt asks, call acknowledge_agent_response with its loopId and iteration and your summary, and follow the next prompt. If a result has no prompt, call get_ai_prompts with the loopId and the latest cursor. Answer any messages with answer_request. When the user writes "stploop", call stop_ai_loops.',
 };
@@ -67,6 +67,9 @@ export function createMcpServer(services: Services, caller: Caller): Server {
     }
     return { messages: [{ role: 'user', content: { type: 'text', text: firstMessage(topic) } }] };
   });
+  // Some clients ask for these whatever a server declares, and show an error as a warning.
+  server.setRequestHandler('resources/list', () => ({ resources: [] }));
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('completion/complete', () => ({ completion: { values: [] } }));
 
   return server;
