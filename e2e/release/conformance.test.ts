@@ -5,7 +5,17 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { launchServer } from '../support/server.ts';
 
 // The scenarios that need no fixture tools, prompts or resources.
-const SCENARIOS = ['server-initialize', 'ping', 'logging-set-level', 'completion-complete', 'tools-list', 'prompts-list', 'resources-list', 'server-sse-multiple-streams', 'dns-rebinding-protection'];
+const SCENARIOS = [
+  'server-initialize',
+  'ping',
+  'logging-set-level',
+  'completion-complete',
+  'tools-list',
+  'prompts-list',
+  'resources-list',
+  'server-sse-multiple-streams',
+  'dns-rebinding-protection',
+];
 
 let server;
 let proxy;
@@ -33,6 +43,10 @@ afterAll(async () => {
 test.each(SCENARIOS)('MCP conformance: %s', async (scenario) => {
   const suite = ['--yes', '-p', 'node@22', '-p', '@modelcontextprotocol/conformance@0.1.16', 'conformance', 'server'];
   const url = `http://127.0.0.1:${proxy.address().port}/mcp`;
-  const { exitCode, all } = await execa({ reject: false, all: true, cwd: server.dataDir })`npx ${suite} --url ${url} --scenario ${scenario}`;
+  const { exitCode, all } = await execa({
+    reject: false,
+    all: true,
+    cwd: server.dataDir,
+  })`npx ${suite} --url ${url} --scenario ${scenario}`;
   expect({ exitCode, all }).toEqual({ exitCode: 0, all: expect.stringMatching(/Passed: [1-9]\d*\/\d+, 0 failed/) });
 });

@@ -53,7 +53,7 @@ test('on a fresh clone, npm start does all of its set-up, and only once', async 
     }
     return (await started).all;
   }
-  expect(await startAndShutDown()).toMatch(/Setting up: packages[^]*Sign in:/);
+  expect(await startAndShutDown()).toMatch(/Setting up: packages.*Sign in:/s);
   expect(await startAndShutDown()).not.toContain('Setting up');
   expect((await execa({ cwd })`git status --porcelain`).stdout).toBe('');
 });

@@ -117,3 +117,47 @@ test('three agents: all agree; one refuses; one stays silent; one asks twice for
   expect(await state()).toBe('abort true agreed agreed timed_out');
   expect(t.events('request.extended')).toHaveLength(1);
 });
+
+test.each(REVISIONS)(
+  'on %s, simultaneous calls with the same id each get their own answer, as their own agent',
+  async (revision) => {
+    const t = await testServer();
+    const names = ['a', 'b', 'c'];
+    const agents = await Promise.all(names.map((name) => connected(t, { revision }, name)));
+    const results = await Promise.all(
+      agents.map(({ call }, index) => call('activate_infinite_loop', { message: names[index] })),
+    );
+    expect(results.map(({ loop }) => [loop.agent, loop.topic])).toEqual(names.map((name) => [name, name]));
+  },
+);
+
+test('a malformed tool call is refused, and spoils nothing for later ones', async () => {
+  const t = await testServer();
+  const { token } = await t.agent('a');
+  const params = { name: 'check_agent_status' };
+  for (const [revision, request] of [
+    ['2026-07-28', { id: 1, params }],
+    [
+      '2026-07-28',
+      { id: 1, params: { ...params, _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' } } },
+    ],
+    ['2025-11-25', { id: 1, params: { ...params, arguments: 7 } }],
+    ['2025-11-25', { id: null, params }],
+    ['2025-11-25', { id: 1, params, extra: true }],
+    ['1999-01-01', { id: 1, params }],
+  ]) {
+    const headers = {
+      authorization: `Bearer ${token}`,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+      ...{ 'mcp-protocol-version': revision, 'mcp-method': 'tools/call', 'mcp-name': params.name },
+    };
+    const body = JSON.stringify({ jsonrpc: '2.0', method: 'tools/call', ...request });
+    expect(await (await fetch(`${t.url}/mcp`, { method: 'POST', headers, body })).text()).toContain(
+      '"error":{"code":-32',
+    );
+  }
+  for (const revision of REVISIONS) {
+    expect(await (await connected(t, { revision })).call(params.name)).toMatchObject({ status: 'available' });
+  }
+});

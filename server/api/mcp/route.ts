@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, isInitializeRequest } from '@modelcontextprotocol/server';
 import type { Caller } from '../access.ts';
-import { type Route, readJson } from '../http.ts';
+import { departureOf, type Route, readJson, sendJson } from '../http.ts';
 import type { Services } from '../services.ts';
+import { Call } from '../tools/tool.ts';
 import { hasForms } from './elicitation.ts';
 import { createMcpServer } from './server.ts';
+import { sharedServers } from './shared-server.ts';
 
 const MAX_SESSIONS = 500;
 
@@ -19,7 +21,10 @@ interface Session {
  * needs a session on the 2025 revisions, so only clients that can ask one get a session, and losing it loses only that.
  */
 export function mcpRoute(services: Services, closing: AbortSignal): Route {
-  const handler = createMcpHandler(({ authInfo }) => createMcpServer(services, authInfo?.extra?.caller as Caller));
+  const serverFor = (caller: Caller) =>
+    createMcpServer(({ mcpReq }) => new Call(services, caller, () => mcpReq.signal));
+  const handler = createMcpHandler(({ authInfo }) => serverFor(authInfo?.extra?.caller as Caller));
+  const sharedServerFor = sharedServers();
   const serveStateless = toNodeHandler(handler);
   const sessions = new Map<string, Session>();
   closing.addEventListener('abort', () => {
@@ -33,13 +38,16 @@ export function mcpRoute(services: Services, closing: AbortSignal): Route {
     if (sessions.size >= MAX_SESSIONS) await sessions.values().next().value?.transport.close();
     sessions.set(id, session);
     transport.onclose = () => sessions.delete(id);
-    await createMcpServer(services, caller).connect(transport);
+    await serverFor(caller).connect(transport);
     return session;
   }
 
   return async (request, response) => {
     const caller = await services.access.authenticate(request, 'mcp');
     const body = request.method === 'POST' ? await readJson(request) : undefined;
+    const exchange = sharedServerFor(request, body);
+    if (exchange)
+      return sendJson(response, 200, await exchange(new Call(services, caller, () => departureOf(response))));
     const wantsSession = isInitializeRequest(body) && hasForms(body.params.capabilities);
     const session = wantsSession ? await openSession(caller) : sessions.get(String(request.headers['mcp-session-id']));
     if (session?.tokenId === caller.tokenId) return session.transport.handleRequest(request, response, body);

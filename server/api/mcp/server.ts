@@ -1,12 +1,17 @@
-import { type CallToolResult, ProtocolError, ProtocolErrorCode, Server, type Tool } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+  type Tool,
+} from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { firstMessage } from '../../core/first-message.ts';
-import type { Caller } from '../access.ts';
 import { asRefusal, errorBody } from '../http.ts';
-import type { Services } from '../services.ts';
 import { callTool, TOOLS } from '../tools/index.ts';
-import { Call } from '../tools/tool.ts';
+import type { Call } from '../tools/tool.ts';
 import { confirmStopWithUser, settleConfirmedStop } from './elicitation.ts';
 import { readable } from './readable.ts';
 
@@ -38,18 +43,19 @@ function toolResult(result: object, isError?: true): CallToolResult {
   };
 }
 
-export function createMcpServer(services: Services, caller: Caller): Server {
+export function createMcpServer(callOf: (context: ServerContext) => Call): Server {
   const server = new Server(INFO, OPTIONS);
 
-  server.setRequestHandler('tools/list', async () => {
+  server.setRequestHandler('tools/list', async (_request, context) => {
+    const call = callOf(context);
     // Listing is the first thing that a client does, and shows the operator that it is connected.
-    await new Call(services, caller).dispatch(() => {});
-    const isOperator = caller.actor.role === 'operator';
+    await call.dispatch(() => {});
+    const isOperator = call.actor.role === 'operator';
     return { tools: listedTools.filter(({ operatorOnly }) => isOperator || !operatorOnly).map(({ tool }) => tool) };
   });
 
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const call = new Call(services, caller, () => context.mcpReq.signal);
+    const call = callOf(context);
     try {
       const result =
         (await settleConfirmedStop(call, context)) ?? (await callTool(call, params.name, params.arguments));

@@ -17,8 +17,10 @@ export type ToolResult<Name extends ToolName> = Awaited<ReturnType<(typeof table
 /** The one table that serves MCP and HTTP. */
 export const TOOLS: ReadonlyMap<string, Tool> = new Map(Object.entries(table));
 
+export const toolNameOf = (name: string): string => name.replace(/_Zai$/, '');
+
 export async function callTool(call: Call, name: string, input: unknown): Promise<object> {
-  const tool = TOOLS.get(name.endsWith('_Zai') ? name.slice(0, -'_Zai'.length) : name);
+  const tool = TOOLS.get(toolNameOf(name));
   if (!tool)
     throw new Refusal('not_found', `No tool is named ${quoted(name)}. The tools: ${[...TOOLS.keys()].join(', ')}.`);
   const { role } = call.actor;
