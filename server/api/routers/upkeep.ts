@@ -1,3 +1,25 @@
-import { router } from '../trpc.ts';
+import * as z from 'zod';
+import { isoTime } from '../../core/views.ts';
+import { prune } from '../../upkeep/prune.ts';
+import { operatorProcedure as operator, router } from '../trpc.ts';
 
-export const upkeepRouter = router({});
+/** Well within the time that clients and proxies wait for an answer. */
+const PRUNE_CALL_MS = 20_000;
+
+const age = z.strictObject({ olderThanMs: z.int().min(0) });
+
+export const upkeepRouter = router({
+  store: operator.query(({ ctx }) => ({ isPostgres: ctx.settings.databaseUrl !== undefined })),
+
+  prunable: operator.input(age).query(async ({ ctx: { engine, queries }, input }) => {
+    const loops = await queries.loopsToPrune(engine.now() - input.olderThanMs);
+    return loops.map(({ id, status, title, updatedAt }) => ({ loopId: id, status, title, updatedAt: isoTime(updatedAt) }));
+  }),
+
+  /** Call it again until it `isDone`. */
+  prune: operator.input(age).mutation(({ ctx: { call, engine, queries, settings }, input }) => {
+    const timeUp = AbortSignal.timeout(PRUNE_CALL_MS);
+    const pruner = { dispatch: call.dispatch.bind(call), queries, dataDir: settings.dataDir, timeUp };
+    return prune(pruner, engine.now() - input.olderThanMs);
+  }),
+});

@@ -1,9 +1,15 @@
 import { Refusal } from '../../core/refusal.ts';
+import { createMetrics } from '../../upkeep/metrics.ts';
 import type { Route } from '../http.ts';
 import type { Services } from '../services.ts';
 
-export const metricsRoute =
-  (_services: Services): Route =>
-  () => {
-    throw new Refusal('not_found', 'Not built yet.');
+export function metricsRoute(services: Services): Route {
+  let metrics: ReturnType<typeof createMetrics> | undefined;
+  return async (request, response) => {
+    const { actor } = await services.access.authenticate(request, 'http');
+    if (actor.role !== 'operator') throw new Refusal('forbidden', "The metrics need the operator's token.");
+    metrics ??= createMetrics(services);
+    const text = await metrics.metrics();
+    response.writeHead(200, { 'content-type': metrics.contentType }).end(text);
   };
+}

@@ -6,6 +6,7 @@ import { conversationQueries } from './conversation.ts';
 import { exportQueries } from './export.ts';
 import { inboxQueries } from './inbox.ts';
 import { loopQueries } from './loops.ts';
+import { pruneQueries } from './prune.ts';
 import { requestQueries } from './requests.ts';
 import type { Source } from './source.ts';
 
@@ -19,6 +20,7 @@ export const createQueries = (source: Source) => ({
   ...exportQueries(source),
   ...inboxQueries(source),
   ...loopQueries(source),
+  ...pruneQueries(source),
   ...requestQueries(source),
 });
 

@@ -1,0 +1,76 @@
+// Pruning takes many commits. The first bars the loop from running again, and the last marks it as done.
+import type { Loop, Rows } from '../model.ts';
+import type { Transaction } from '../transaction.ts';
+import { isUnfinished } from '../world.ts';
+
+const PRUNED = '[pruned]';
+
+/** What is left of each row that holds a loop's texts. Numbers, times and the replies' fingerprints stay. */
+const REMAINS: { [Name in PrunedTable]: (row: Rows[Name]) => Partial<Rows[Name]> } = {
+  Topic: () => ({ text: PRUNED }),
+  Context: () => ({ values: {} }),
+  Iteration: ({ checkResult }) => ({
+    body: `\n\n## Prompt\n${PRUNED}`,
+    appendix: '',
+    quoteId: null,
+    progress: null,
+    checkResult: checkResult && { ...checkResult, output: PRUNED },
+  }),
+  Reply: () => ({ text: PRUNED }),
+  Attempt: ({ votes }) => ({ votes: votes.map((vote) => ({ ...vote, text: PRUNED })) }),
+  Output: ({ number }) => ({ steps: number === 1 ? [{ type: 'notice', text: PRUNED }] : [] }),
+  Diff: () => ({ patch: '' }),
+};
+
+export type PrunedTable = 'Topic' | 'Context' | 'Iteration' | 'Reply' | 'Attempt' | 'Output' | 'Diff';
+
+export interface PruneTarget {
+  readonly loopId: string;
+  /** A loop that has changed since this time is left alone. */
+  readonly before: number;
+}
+
+/** Every step asks anew, since a resume or a late reply may come between two of them. */
+function prunable(tx: Transaction, { loopId, before }: PruneTarget): Loop | undefined {
+  const loop = tx.get('Loop', loopId);
+  const isDone = loop.prunedAt !== null && loop.prunedAt >= loop.updatedAt;
+  return isUnfinished(loop) || loop.updatedAt > before || isDone ? undefined : loop;
+}
+
+/** Returns the loop's version: its rows of a later one have been pruned already. */
+export function beginPrune(tx: Transaction, target: PruneTarget): number | undefined {
+  const loop = prunable(tx, target);
+  if (loop?.pruned === false) {
+    tx.update('Loop', loop, { pruned: true });
+    tx.recordOn(loop, 'store.pruning');
+  }
+  return loop?.version;
+}
+
+/** Returns whether the prune may go on. */
+export function pruneRow<Name extends PrunedTable>(
+  tx: Transaction,
+  target: PruneTarget,
+  { table, id }: { table: Name; id: Rows[Name]['id'] },
+): boolean {
+  if (!prunable(tx, target)) return false;
+  const row = tx.get(table, id);
+  tx.update(table, row, REMAINS[table](row));
+  return true;
+}
+
+export function finishPrune(tx: Transaction, target: PruneTarget): boolean {
+  const loop = prunable(tx, target);
+  if (!loop) return false;
+  const { lastCheck, runState } = loop;
+  tx.update('Loop', loop, {
+    prunedAt: tx.now,
+    title: PRUNED,
+    digest: [],
+    addenda: [],
+    lastCheck: lastCheck && { ...lastCheck, output: PRUNED },
+    runState: runState && { ...runState, lastResult: null },
+  });
+  tx.recordOn(loop, 'store.pruned');
+  return true;
+}
