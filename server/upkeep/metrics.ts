@@ -49,7 +49,9 @@ export function createMetrics(server: { engine: Engine; waiting: WaitingCalls; s
   gauge('loops_needing_operator', 'Loops that are stalled, or paused for a person to look at.', () =>
     count('Loop', ({ status, pausedFor }) => status === 'stalled' || (pausedFor !== null && pausedFor !== 'operator')),
   );
-  gauge('pending_iterations', 'Iterations that are still open.', () => count('Loop', (loop) => loop.pendingId !== null));
+  gauge('pending_iterations', 'Iterations that are still open.', () =>
+    count('Loop', (loop) => loop.pendingId !== null),
+  );
   gauge('open_requests', 'Requests with no decision yet.', () => count('Request', (it) => it.decision === 'pending'));
   gauge('live_attempts', 'Attempts whose processes may be running.', () => count('Attempt', ({ live }) => live));
   gauge('offline_agents', 'Agents that failed a health check.', () => count('Agent', ({ offline }) => offline));
@@ -59,8 +61,11 @@ export function createMetrics(server: { engine: Engine; waiting: WaitingCalls; s
   gauge('queued_webhooks', 'Posts that the webhook has yet to accept.', () => count('Webhook', ({ live }) => live));
   gauge('waiting_calls', 'Calls that wait on this server.', () => waiting.size);
   gauge('store_up', 'Whether the latest commit succeeded.', () => Number(engine.fault === null));
-  gauge('runner_lag_seconds', 'How overdue the earliest deadline is.', () => 
-    Math.max(0, engine.now() - engine.world.soonest) / 1000);
+  gauge(
+    'runner_lag_seconds',
+    'How overdue the earliest deadline is.',
+    () => Math.max(0, engine.now() - engine.world.soonest) / 1000,
+  );
   if (!settings.databaseUrl) {
     const files = [settings.databaseFile, `${settings.databaseFile}-wal`];
     gauge('database_bytes', 'The SQLite file and its log.', () => files.reduce((sum, file) => sum + sizeOf(file), 0));

@@ -21,7 +21,10 @@ test("the metrics need the operator's token", async () => {
 
 test('the metrics follow loops, requests and waiting calls, and hold no names or texts', async () => {
   const t = await testServer();
-  expect(await metrics(t)).toMatchObject({ 'ackloop_events_total{kind="iteration.timed_out"}': 0, ackloop_store_up: 1 });
+  expect(await metrics(t)).toMatchObject({
+    'ackloop_events_total{kind="iteration.timed_out"}': 0,
+    ackloop_store_up: 1,
+  });
   const agent = await t.agent('quince');
   await activate(agent, 'Activate Loop Command like quince', { ackTimeout: 100 });
   const live = await activate(agent, 'actloop quince');

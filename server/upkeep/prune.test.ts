@@ -41,12 +41,11 @@ test('a pruned loop loses every text, and keeps its events, outcomes and times',
   await loopOf(agent, loopId).ack({ iteration: 1, agentResponse: 'a late quince' });
   await stop(t, loopId);
   const outline = async () =>
-    (await t.operator.trpc.conversation.query({ loopId, limit: 200 })).iterations.map(({ outcome, closedAt, replies }) => [
-      outcome,
-      closedAt,
-      replies.map(({ by, late }) => [by, late]),
-    ]);
-  const audit = async () => (await t.operator.trpc.audit.query({ order: 'asc', limit: 500 })).lines.map(({ id, kind }) => [id, kind]);
+    (await t.operator.trpc.conversation.query({ loopId, limit: 200 })).iterations.map(
+      ({ outcome, closedAt, replies }) => [outcome, closedAt, replies.map(({ by, late }) => [by, late])],
+    );
+  const audit = async () =>
+    (await t.operator.trpc.audit.query({ order: 'asc', limit: 500 })).lines.map(({ id, kind }) => [id, kind]);
   const search = async () => (await t.operator.trpc.audit.query({ search: 'quince' })).lines;
   const [outlineBefore, auditBefore] = [await outline(), await audit()];
   expect(await search()).not.toEqual([]);
@@ -56,7 +55,11 @@ test('a pruned loop loses every text, and keeps its events, outcomes and times',
   expect(await everythingOf(t, loopId)).not.toContain('quince');
   expect(await search()).toEqual([]);
   expect(await outline()).toEqual(outlineBefore);
-  expect(await audit()).toEqual([...auditBefore, [expect.any(Number), 'store.pruning'], [expect.any(Number), 'store.pruned']]);
+  expect(await audit()).toEqual([
+    ...auditBefore,
+    [expect.any(Number), 'store.pruning'],
+    [expect.any(Number), 'store.pruned'],
+  ]);
   expect((await loopOf(agent, loopId).history())[1]).toMatchObject({
     prompt: `# Iteration 2 of loop ${loopId}\n\n## Topic\n[pruned]\n\n## Prompt\n[pruned]`,
     replies: [{ text: '[pruned]', by: 'a' }],

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises';
 import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
 import { logFolder } from '../agents/folders.ts';
 import { beginPrune, finishPrune, type PruneTarget, pruneRow } from '../core/loops/prune.ts';
 import type { Rule } from '../core/transaction.ts';

@@ -13,7 +13,12 @@ export const upkeepRouter = router({
 
   prunable: operator.input(age).query(async ({ ctx: { engine, queries }, input }) => {
     const loops = await queries.loopsToPrune(engine.now() - input.olderThanMs);
-    return loops.map(({ id, status, title, updatedAt }) => ({ loopId: id, status, title, updatedAt: isoTime(updatedAt) }));
+    return loops.map(({ id, status, title, updatedAt }) => ({
+      loopId: id,
+      status,
+      title,
+      updatedAt: isoTime(updatedAt),
+    }));
   }),
 
   /** Call it again until it `isDone`. */

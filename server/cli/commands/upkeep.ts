@@ -25,7 +25,11 @@ async function localDatabase(postgresTool: string): Promise<string> {
   const { databaseFile, databaseUrl, dataDir } = (await import('../../settings.ts')).loadSettings();
   // The server may have been given a setting that this shell lacks.
   const server = findLocalServer(dataDir);
-  const store = server && (await createClient(server).trpc.upkeep.store.query().catch(() => undefined));
+  const store =
+    server &&
+    (await createClient(server)
+      .trpc.upkeep.store.query()
+      .catch(() => undefined));
   if (!databaseUrl && !store?.isPostgres) return databaseFile;
   throw new Refusal('conflict', `The store is PostgreSQL, so use its own tool: ${postgresTool}`);
 }

@@ -23,7 +23,9 @@ function withDatabase<Result>(file: string, use: (db: Database.Database) => Resu
 function checkWhole(db: Database.Database): Contents {
   const verdict = db.pragma('integrity_check(1)', { simple: true });
   if (verdict !== 'ok') throw new Error(`the database is damaged (${verdict})`);
-  const counts = db.prepare('SELECT (SELECT count(*) FROM Loop) AS loops, (SELECT count(*) FROM Event) AS events').get();
+  const counts = db
+    .prepare('SELECT (SELECT count(*) FROM Loop) AS loops, (SELECT count(*) FROM Event) AS events')
+    .get();
   return { ...(counts as Omit<Contents, 'bytes'>), bytes: statSync(db.name).size };
 }
 

@@ -1,0 +1,36 @@
+// SIMULATION_STEPS sets the length of the run, and SIMULATION_SEED its first seed.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { log } from '../../../server/log.ts';
+import { temporaryFolder } from '../../../server/testing/test-server.ts';
+import { simulate } from './simulate.ts';
+
+const STEPS_PER_SEED = 2000;
+const runs = Math.ceil(Number(process.env.SIMULATION_STEPS ?? 8000) / STEPS_PER_SEED);
+const seeds = Array.from({ length: runs }, (_, index) => Number(process.env.SIMULATION_SEED ?? 1) + index);
+const totals = {};
+
+// The failures that the simulation causes would fill the screen.
+beforeAll(() => {
+  log.level = 'silent';
+});
+afterAll(() => {
+  if (process.env.SIMULATION_STEPS) console.table(Object.fromEntries(Object.entries(totals).sort()));
+});
+
+test.for(seeds)('every promise holds, and loops make progress, with seed %i', { timeout: 600_000 }, async (seed) => {
+  const seen = await simulate({ seed, steps: STEPS_PER_SEED, dataDir: temporaryFolder() });
+  for (const [what, count] of Object.entries(seen)) totals[what] = (totals[what] ?? 0) + count;
+  expect(seen['iteration.acknowledged']).toBeGreaterThan(50);
+  expect(seen['request.decided']).toBeGreaterThan(10);
+});
+
+test.runIf(runs > 1)('the runs met every situation that they are meant to', () => {
+  const situations = [
+    ...['late', 'duplicate'].map((outcome) => `acknowledge_agent_response ${outcome}`),
+    ...['timed_out', 'skipped', 'cleared', 'forced', 'cancelled'].map((outcome) => `iteration.${outcome}`),
+    ...['stalled', 'revived', 'paused', 'resumed', 'exhausted', 'completed', 'stopped'].map((verb) => `loop.${verb}`),
+    ...['check.failed', 'request.reminded', 'request.extended', 'agent.offline', 'access.refused', 'clock.shifted'],
+    'refused as unavailable',
+  ];
+  expect(Object.keys(totals)).toEqual(expect.arrayContaining(situations));
+});
