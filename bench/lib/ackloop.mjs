@@ -52,7 +52,8 @@ export async function startAckloop(dataDir, { face = httpFace, env } = {}) {
   const operatorToken = randomUUID();
   const args = [path.join(root, 'dist/ackloop.js'), 'serve', '--port', port, '--data', dataDir];
   const server = launch(dataDir, process.execPath, args, { env: { ACKLOOP_OPERATOR_TOKEN: operatorToken, ...env } });
-  const operator = httpClient(port, { authorization: `Bearer ${operatorToken}` });
+  const operatorHeaders = { authorization: `Bearer ${operatorToken}` };
+  const operator = httpClient(port, operatorHeaders);
   const { result } = await server.ready(() => operator.post('/api/trpc/agents.createToken', { name: 'bench' }));
   const agent = face(port, { authorization: `Bearer ${result.data.token}` });
   const loopIds = new Map();
@@ -60,7 +61,9 @@ export async function startAckloop(dataDir, { face = httpFace, env } = {}) {
   return {
     pids: [server.pid],
     port,
+    agent,
     operator,
+    operatorHeaders,
     isRightText: (text, iteration, reply) => text.startsWith(`# Iteration ${iteration} `) && text.includes(reply ?? ''),
     async createLoop(name) {
       const { loop, prompt } = await agent.call('activate_infinite_loop', {
