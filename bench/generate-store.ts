@@ -11,7 +11,7 @@ import { finish, pause } from '../server/core/loops/status.ts';
 import { addNote, confirmLoop } from '../server/core/loops/steering.ts';
 import type { Actor, Loop } from '../server/core/model.ts';
 import { openRequest } from '../server/core/requests/open.ts';
-import type { Transaction } from '../server/core/transaction.ts';
+import { SYSTEM, type Transaction } from '../server/core/transaction.ts';
 import { World } from '../server/core/world.ts';
 import { Batch, type Command } from '../server/engine/batch.ts';
 import { loadSettings } from '../server/settings.ts';
@@ -63,7 +63,7 @@ export async function generateStore(dataDir: string, sizes: Partial<typeof SIZES
     if (loop.number % 4 === 0) {
       const spentUsd = Math.round(random() * 400) / 10_000;
       addCost(tx, loop, spentUsd);
-      tx.recordOn(loop, 'iteration.progressed', { reason: write(60), data: { spentUsd } });
+      tx.recordOn(loop, 'writer.wrote', { data: { model: 'made-up', spentUsd } }, SYSTEM);
     }
     acknowledge(tx, loop, { text: write(replyBytes), iteration: loop.iteration });
     // Every so often the next prompt gets a clock that runs out before the next round.

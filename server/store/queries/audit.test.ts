@@ -67,7 +67,11 @@ describe('search', () => {
     expect(await kinds('narwhal')).toEqual(['iteration.acknowledged']);
     expect(await kinds('orca')).toEqual(['iteration.replied_late']);
     expect(await kinds('operator stopped penguins')).toEqual(['loop.stopped']);
-    expect(await kinds('"next action"')).toEqual(['iteration.issued', 'iteration.issued']);
+
+    const strategy = { name: 'template', template: 'Count the seals.' };
+    await t.operator.trpc.loops.start.mutate({ kind: 'plain', topic: 'census', settings: { strategy } });
+    expect(await kinds('seals')).toEqual(['iteration.issued', 'loop.started']);
+    expect(await kinds('acknowledge_agent_response')).toEqual([]);
   });
 
   test('matches word starts, phrases, any case and unspaced scripts', async () => {

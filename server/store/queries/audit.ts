@@ -36,7 +36,7 @@ export function auditQueries({ db, dialect }: Source) {
     const titles = await loopTitles(db, events);
     const lines: AuditLine[] = [];
     for await (const { event, text } of withTexts(db, events)) {
-      // Prompts all start alike, so one is worth quoting only for a match.
+      // Prompts are much alike, so one is worth quoting only for a match.
       const isShown = event.kind === 'iteration.issued' ? pattern && text.search(pattern) >= 0 : text !== '';
       lines.push({
         ...event,

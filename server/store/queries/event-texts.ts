@@ -5,7 +5,6 @@ import type { Db } from './source.ts';
 /** Texts up to this size are read together, and longer ones one at a time. */
 const SHORT_BYTES = 16_384;
 
-// Of a prompt this takes the body alone: its topic, quote and notes each belong to an event of their own.
 const TEXT = sql`COALESCE(t."text", r."text", CASE e."kind"
   WHEN 'iteration.issued' THEN i."body"
   WHEN 'check.passed' THEN i."checkResult" ->> 'output'
@@ -20,7 +19,7 @@ const EVENTS_WITH_TEXTS = sql`"Event" e
 
 export interface EventWithText {
   readonly event: Event;
-  /** The topic, prompt, reply or check output that the event tells of. Empty if none. */
+  /** The topic, prompt's next action, reply or check output that the event tells of. Empty if none. */
   readonly text: string;
 }
 
@@ -31,8 +30,14 @@ export async function* withTexts(db: Db, events: readonly Event[]): AsyncGenerat
     SELECT e."id", COALESCE(${TEXT}, '') AS "text" FROM ${EVENTS_WITH_TEXTS}
     WHERE e."id" IN (${join(events.map(({ id }) => id))}) AND COALESCE(octet_length(${TEXT}), 0) <= ${SHORT_BYTES}`;
   const short = new Map(rows.map(({ id, text }) => [id, text]));
-  for (const event of events) yield { event, text: short.get(event.id) ?? (await longText(db, event.id)) };
+  for (const event of events) {
+    const text = short.get(event.id) ?? (await longText(db, event.id));
+    yield { event, text: event.kind === 'iteration.issued' ? newInPrompt(text) : text };
+  }
 }
+
+/** The rest of a prompt is fixed wording, or repeats a topic, reply, note or check that has an event of its own. */
+const newInPrompt = (body: string) => /\n## Next action\n(.*)\n\n## How to answer\n/s.exec(body)?.[1] ?? body;
 
 async function longText(db: Db, eventId: number): Promise<string> {
   const [row] = await db.$queryRaw<{ text: string | null }[]>`

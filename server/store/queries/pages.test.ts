@@ -63,7 +63,7 @@ describe('the loop list', () => {
     expect(await found(' TESTS überprüf ')).toEqual([german]);
     expect(await found(german)).toEqual([german]);
     for (const search of ['%', '[src]', '*', "it's", '^']) expect(await found(search)).toEqual([symbols]);
-    for (const search of ['?', 'd_r', '\\']) expect(await found(search)).toEqual([]);
+    for (const search of ['?', 'd_r', '\\', 'ü*', 'ü?']) expect(await found(search)).toEqual([]);
   });
 });
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { EVENT_KINDS } from '../../../core/events.ts';
 import { LOOP_KINDS, LOOP_STATUSES, REQUEST_POLICIES } from '../../../core/model.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import { markReviewed } from '../../../core/review.ts';
@@ -122,6 +123,8 @@ export const readsRouter = router({
       const bounds = order === 'asc' ? { after: cursor ?? after, before } : { after, before: cursor ?? before };
       return ctx.queries.auditLines({ filter, order, limit, ...bounds });
     }),
+
+  eventKinds: operator.query(() => EVENT_KINDS),
 
   markReviewed: operator
     .input(z.strictObject({ upTo: serial }))

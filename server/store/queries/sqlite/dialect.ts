@@ -1,20 +1,19 @@
 import { existsSync } from 'node:fs';
-import { sqltag as sql } from '@prisma/client/runtime/client';
+import { type Sql, sqltag as sql } from '@prisma/client/runtime/client';
 import type { Event } from '../../../core/model.ts';
 import { type EventFilter, type EventRange, scanEvents } from '../events.ts';
 import type { Db, Dialect } from '../source.ts';
 import { type IndexFile, indexPath, matchOf } from './index-file.ts';
 import { IndexKeeper } from './index-keeper.ts';
 
-const MAX_CANDIDATES = 600;
+/** Prisma allows SQLite 999 values in a query. */
+const MAX_CANDIDATES = 900;
 
-/** A GLOB pattern, since LIKE knows the case of ASCII letters only. */
-function anyCase(text: string): string {
-  const classes = [...text].map((character) => {
-    const cases = [character, character.toLowerCase(), character.toUpperCase()].filter((it) => [...it].length === 1);
-    return new Set(cases).size > 1 || '*?['.includes(character) ? `[${cases.join('')}]` : character;
-  });
-  return `*${classes.join('')}*`;
+/** LIKE is several times quicker than GLOB, but knows the case of ASCII letters only. */
+function contains(column: Sql, text: string): Sql {
+  if (/^\p{ASCII}*$/u.test(text)) return sql`(${column}) LIKE ${`%${text.replace(/[%_!]/g, '!$&')}%`} ESCAPE '!'`;
+  const anyCase = text.replace(/[\p{Cased}*?[]/gu, (it) => `[${it}${it.toLowerCase()}${it.toUpperCase()}]`);
+  return sql`(${column}) GLOB ${`*${anyCase}*`}`;
 }
 
 export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close(): Promise<void> } {
@@ -26,10 +25,11 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
     const match = matchOf(filter);
     if (!match) return scanEvents(db, filter, range);
     const found: Event[] = [];
+    const candidates = Math.min(range.limit, MAX_CANDIDATES);
     while (found.length < range.limit) {
-      const ids = file.matchingIds(match, { ...range, limit: MAX_CANDIDATES });
+      const ids = file.matchingIds(match, { ...range, limit: candidates });
       found.push(...(await scanEvents(db, filter, { ...range, limit: range.limit - found.length }, ids)));
-      const last = ids[MAX_CANDIDATES - 1];
+      const last = ids[candidates - 1];
       if (last === undefined) break;
       range = range.order === 'asc' ? { ...range, after: last } : { ...range, before: last };
     }
@@ -52,7 +52,7 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
   }
 
   return {
-    contains: (column, text) => sql`(${column}) GLOB ${anyCase(text)}`,
+    contains,
     async findEvents(filter, range) {
       for (let { before } = range; ; before = Math.min(before, (await keeper.catchUp()) + 1)) {
         const found = await keeper.read((file) => find(file, filter, { ...range, before }));

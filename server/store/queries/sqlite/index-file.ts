@@ -6,12 +6,14 @@ import type { EventFilter, EventRange } from '../events.ts';
 import { parseSearch } from '../search.ts';
 
 /** Raise it when the tables or the indexed text change: a file of another format is built anew. */
-const FORMAT = 1;
+const FORMAT = 2;
 const BLOCK_EVENTS = 256;
+/** To match the start of a word, FTS5 reads all of its occurrences first. In parts, a search can stop at the newest. */
+const PART_EVENTS = 65_536;
+const partOf = (eventId: number) => Math.floor(eventId / PART_EVENTS);
 
 const TABLES = `
   CREATE TABLE State (upTo INTEGER NOT NULL, fingerprint TEXT NOT NULL, startedAt INTEGER NOT NULL);
-  CREATE VIRTUAL TABLE Words USING fts5(facets, text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2');
   CREATE TABLE Block (id INTEGER PRIMARY KEY, minAt REAL NOT NULL, maxAt REAL NOT NULL);
   CREATE TABLE Activity (at INTEGER PRIMARY KEY, iterations, timeouts, acks, ackTotalMs, ackMaxMs, costUsd);`;
 
@@ -84,7 +86,6 @@ export class IndexFile {
     const last = entries.at(-1)?.event;
     if (!last) return;
     const db = this.#db;
-    const addWords = db.prepare('INSERT INTO Words (rowid, facets, text) VALUES (?, ?, ?)');
     const addTime = db.prepare(`INSERT INTO Block VALUES (@id, @at, @at)
       ON CONFLICT DO UPDATE SET minAt = min(minAt, @at), maxAt = max(maxAt, @at)`);
     const getMinute = db.prepare<[number], Activity>('SELECT * FROM Activity WHERE at = ?');
@@ -95,10 +96,19 @@ export class IndexFile {
       for (const { event } of entries) addTime.run({ id: Math.floor(event.id / BLOCK_EVENTS), at: event.at });
       for (const minute of minutes) setMinute.run(addActivity(getMinute.get(minute.at), minute));
       db.prepare('UPDATE State SET upTo = ?, fingerprint = ?').run(last.id, fingerprintOf(last));
-      for (const { event, text } of entries) {
-        addWords.run(BigInt(event.id), [facetWord('kind', event.kind), ...facetWords(event)].join(' '), text);
-      }
+      this.#addWords(entries);
     })();
+  }
+
+  #addWords(entries: readonly Entry[]): void {
+    for (const part of new Set(entries.map(({ event }) => partOf(event.id)))) {
+      this.#db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS Words${part}
+        USING fts5(facets, text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2')`);
+      const insert = this.#db.prepare(`INSERT INTO Words${part} (rowid, facets, text) VALUES (?, ?, ?)`);
+      for (const { event, text } of entries.filter(({ event }) => partOf(event.id) === part)) {
+        insert.run(BigInt(event.id), [facetWord('kind', event.kind), ...facetWords(event)].join(' '), text);
+      }
+    }
   }
 
   /** Narrows a range of indexed events to the blocks that hold its times. A clock can go back, so ids do not order them. */
@@ -116,13 +126,19 @@ export class IndexFile {
   }
 
   matchingIds(match: string, { after, before, order, limit }: EventRange): number[] {
-    // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
-    return this.#db
-      .prepare<unknown[], number>(
-        `SELECT rowid FROM Words WHERE Words MATCH ? AND rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
-      )
-      .pluck()
-      .all(match, BigInt(after), BigInt(before), limit);
+    if (after + 1 >= before) return [];
+    const first = partOf(after + 1);
+    const parts = Array.from({ length: partOf(before - 1) - first + 1 }, (_, index) => first + index);
+    const ids: number[] = [];
+    for (const part of order === 'asc' ? parts : parts.reverse()) {
+      if (ids.length === limit) break;
+      const select = this.#db.prepare<unknown[], number>(
+        `SELECT rowid FROM Words${part}(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
+      );
+      // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
+      ids.push(...select.pluck().all(match, BigInt(after), BigInt(before), limit - ids.length));
+    }
+    return ids;
   }
 
   activity(since: number): SavedActivity {

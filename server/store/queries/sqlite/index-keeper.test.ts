@@ -23,6 +23,15 @@ describe('the index file', () => {
     await expect.poll(() => indexBytes(t)).toContain('eppelin');
   });
 
+  test('is searched across its parts, in either order', async () => {
+    const t = await testServer();
+    await addEvents(t, 65_540, (index) => ({ reason: index < 2 || index > 65_533 ? 'needle' : null }));
+    const ids = async (page) =>
+      (await t.operator.trpc.audit.query({ search: 'needle', ...page })).lines.map(({ id }) => id);
+    expect(await ids({ order: 'asc', limit: 5 })).toEqual([1, 2, 65_535, 65_536, 65_537]);
+    expect(await ids({ before: 65_537 })).toEqual([65_536, 65_535, 2, 1]);
+  });
+
   test('loses pruned text', async () => {
     const t = await testServer();
     const ann = await t.agent('ann');

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { Event } from '../../../core/model.ts';
 import { lastEventId } from '../events.ts';
+import { lazyWorker } from '../lazy-worker.ts';
 import { asModel, type Db } from '../source.ts';
 import { fingerprintOf, IndexFile, indexPath, isDamage } from './index-file.ts';
 import type { Indexer } from './indexer.ts';
-import { lazyWorker } from './lazy-worker.ts';
 
 const ROUND_MS = 1000;
 /** Above this many new events in a round, acks need the processor more than the index does. */

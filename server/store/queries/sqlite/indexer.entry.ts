@@ -1,4 +1,4 @@
+import { serveWorker } from '../lazy-worker.ts';
 import { openIndexer } from './indexer.ts';
-import { serveWorker } from './lazy-worker.ts';
 
 serveWorker(openIndexer);

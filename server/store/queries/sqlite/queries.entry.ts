@@ -1,7 +1,7 @@
+import { serveWorker } from '../lazy-worker.ts';
 import { createQueries } from '../registry.ts';
 import { readOnlyClient } from './client.ts';
 import { sqliteDialect } from './dialect.ts';
-import { serveWorker } from './lazy-worker.ts';
 
 serveWorker((databaseFile) => {
   const db = readOnlyClient(databaseFile);

@@ -1,20 +1,20 @@
 import { type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
 import { expose, wrap } from 'comlink';
 import nodeEndpoint from 'comlink/dist/umd/node-adapter.js';
-import { builtEntry } from '../../../paths.ts';
+import { builtEntry } from '../../paths.ts';
 
 interface Closable {
   close(): Promise<void>;
 }
 type Remote = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
-/** Answers the calls of `lazyWorker`, from inside its thread. */
-export function serveWorker(open: (databaseFile: string) => Closable): void {
+/** Answers the calls of `lazyWorker`, from inside its thread. `address` is the database's file or URL. */
+export function serveWorker(open: (address: string) => Closable): void {
   expose(open(workerData), nodeEndpoint(parentPort as MessagePort));
 }
 
-function startWorker(entry: string, databaseFile: string, onExit: () => void) {
-  const worker = new Worker(builtEntry(entry), { workerData: databaseFile });
+function startWorker(entry: string, address: string, onExit: () => void) {
+  const worker = new Worker(builtEntry(entry), { workerData: address });
   const remote = wrap<Remote>(nodeEndpoint(worker)) as unknown as Remote;
   const waiting = new Set<(error: Error) => void>();
   let cause: unknown;
@@ -37,13 +37,13 @@ function startWorker(entry: string, databaseFile: string, onExit: () => void) {
 }
 
 /** Runs an entry's async functions on a thread that starts at the first call, and again if it has died. */
-export function lazyWorker<Api extends Closable>(entry: string, databaseFile: string): Api {
+export function lazyWorker<Api extends Closable>(entry: string, address: string): Api {
   let running: ReturnType<typeof startWorker> | undefined;
   let isClosed = false;
 
   async function call(name: string, args: unknown[]) {
     if (isClosed) throw new Error(`The ${entry} thread is closed.`);
-    running ??= startWorker(entry, databaseFile, () => {
+    running ??= startWorker(entry, address, () => {
       running = undefined;
     });
     return running.call(name, args);
