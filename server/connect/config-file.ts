@@ -19,6 +19,8 @@ interface Format {
   set(text: string, edit: ConfigEdit, present: unknown): string;
 }
 
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
 type Table = Record<string, unknown>;
 const isTable = (value: unknown): value is Table =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -113,8 +115,7 @@ export function editConfig(file: string, text: string, edits: readonly ConfigEdi
 /** What the file would hold after the edits. It writes nothing. */
 export function editedConfigFile(file: string, edits: readonly ConfigEdit[]): string {
   try {
-    const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-    return editConfig(file, existsSync(file) ? decoder.decode(readFileSync(file)) : '', edits);
+    return editConfig(file, existsSync(file) ? utf8.decode(readFileSync(file)) : '', edits);
   } catch (error) {
     const advice = 'Nothing was changed. Fix the file, or leave out --write to see what to add.';
     throw new Refusal('invalid_input', `Cannot read ${file}: ${(error as Error).message}. ${advice}`);

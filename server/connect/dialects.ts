@@ -24,6 +24,7 @@ interface ClaudeEntry {
   isMeta?: boolean;
   isSidechain?: boolean;
   isCompactSummary?: boolean;
+  turnOrigin?: string;
   message?: { content?: Content };
   attachment?: { type?: string; prompt?: Content; commandMode?: string; isMeta?: boolean };
 }
@@ -33,6 +34,8 @@ function readClaude(line: unknown): Message | undefined {
   const { type, attachment } = entry;
   if (entry.isSidechain || entry.isCompactSummary) return;
   if (type === 'assistant') return message('agent', entry.message?.content);
+  // An agent can schedule a prompt for itself. That starts a new turn, but must never read as the user's stploop.
+  if (type === 'user' && entry.turnOrigin === 'scheduled') return message('user', 'A scheduled prompt');
   if (type === 'user') return message(entry.isMeta ? 'client' : 'user', entry.message?.content);
   // What the user types while the agent works.
   if (attachment?.type === 'queued_command' && attachment.commandMode === 'prompt' && !attachment.isMeta) {

@@ -68,6 +68,11 @@ test("Claude Code's subagents, summaries and other hooks are not the user", () =
   });
 });
 
+test("a prompt that Claude Code's agent scheduled for itself hides the delivery, and is never the user's word", () => {
+  const scheduled = { ...user('stploop'), isMeta: true, turnOrigin: 'scheduled' };
+  expect(read('claude', [hook(PROMPT), scheduled, agent('Done.')]).heard).toEqual({ typed: 'A scheduled prompt' });
+});
+
 test('what the user types while Claude Code works is heard', () => {
   const queued = {
     type: 'attachment',

@@ -85,3 +85,11 @@ daemon_updates = false
     },
   }),
 };
+
+/** The arguments that run one message from stdin. */
+export const headless: Record<Client, string[]> = {
+  claude: ['-p', '--output-format', 'json'],
+  codex: ['exec', '--json', '--skip-git-repo-check'],
+  gemini: ['--output-format', 'json', '--skip-trust'],
+  opencode: ['run'],
+};

@@ -16,6 +16,8 @@ import { agentConnection, agentName, clientFor, isUnreachable } from './agent-cl
 
 // Some clients give a call only 60 s.
 const PATIENCE = { maxRetryTime: 45_000, retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTimeout: 1000 };
+// Some clients do not start until every server has, and Ackloop may simply be off today.
+const START_PATIENCE_MS = 5000;
 const INTERNAL_ERROR = -32603;
 const CUT_OFF =
   'The server went away during this call, which may or may not have been carried out. Check before you repeat it.';
@@ -44,6 +46,7 @@ export async function runProxy(connectionFile: string | undefined): Promise<void
   const connection = agentConnection(connectionFile);
   await pRetry(() => agentName(clientFor(connection)), {
     ...PATIENCE,
+    maxRetryTime: START_PATIENCE_MS,
     shouldRetry: ({ error }) => isUnreachable(error),
   });
 

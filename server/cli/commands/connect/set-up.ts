@@ -8,6 +8,7 @@ import {
   saveConnection,
 } from '../../../connect/install.ts';
 import { checkHasHook, closingSteps, firstMessageFor, type Step, stepsByHand } from '../../../connect/set-up.ts';
+import { Refusal } from '../../../core/refusal.ts';
 import { connect, localDataDir } from '../../client.ts';
 import { type JsonOption, show } from '../../terminal.ts';
 import { agentName } from './agent-client.ts';
@@ -26,6 +27,7 @@ const paragraph = ({ title, text }: Step) => (text === null ? title : `${title}:
 export async function connectClient(client: ClientId, options: ConnectOptions): Promise<void> {
   const { write, hook } = options;
   if (hook) checkHasHook(client);
+  if (options.url !== undefined && !options.token) throw new Refusal('invalid_input', '--url goes with --token.');
   if (options.url !== undefined) process.env.ACKLOOP_URL = options.url;
   if (options.token !== undefined) process.env.ACKLOOP_TOKEN = options.token;
   const server = connect();
