@@ -50,7 +50,7 @@ test('it rides out a crash of the server, and lets the agent stop when the serve
   add('hook', (await endTurn()).reason);
   const input = { last_assistant_message: 'Swept.' };
   await server.kill();
-  expect(await endTurn({ input })).toEqual({ systemMessage: expect.stringContaining('Cannot reach the server') });
+  expect(await endTurn({ input })).toEqual({ systemMessage: expect.stringContaining('No server is running') });
 
   const [{ reason }] = await Promise.all([endTurn({ input }), server.restart()]);
   expect(reason).toContain('# Iteration 2');
