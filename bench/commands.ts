@@ -70,7 +70,7 @@ async function commands(column: string, server, longLoopId?: string): Promise<vo
 
 for (const size of ['empty', 'large']) {
   const dataDir = mkdtempSync(join(tmpdir(), 'ackloop-bench-'));
-  const longLoopId = size === 'large' ? (await generateStore(dataDir)).longestLoopId : undefined;
+  const longLoopId = size === 'large' ? (await generateStore(dataDir)).longLoopId : undefined;
   const server = await launchServer({ dataDir });
   try {
     const agent = await server.agent('bench');

@@ -135,10 +135,7 @@ const scenarios: Record<string, (folder: () => string) => Promise<void>> = {
 
   async large(folder) {
     const dataDir = folder();
-    await generateStore(dataDir, { events: 2_300_000 });
-    const store = new Database(join(dataDir, 'ackloop.db'));
-    const iterations = store.prepare('SELECT iterations FROM Meta').pluck().get();
-    store.close();
+    const { iterations } = await generateStore(dataDir, { events: 2_300_000 });
     await compare(`on a store of ${iterations} iterations`, folder, () => throughput(dataDir));
   },
 };

@@ -4,6 +4,7 @@ import { SYSTEM } from '../core/transaction.ts';
 import { log } from '../log.ts';
 import { ownCommand } from '../own-command.ts';
 import { loadSettings, type SettingFlags } from '../settings.ts';
+import { logEvents } from '../upkeep/event-log.ts';
 import { print } from './terminal.ts';
 
 async function welcome({ access, settings, localUrl, publicUrl }: RunningServer): Promise<string> {
@@ -24,7 +25,9 @@ async function welcome({ access, settings, localUrl, publicUrl }: RunningServer)
 export async function serve(flags: SettingFlags & { quiet?: boolean }, options?: ServerOptions): Promise<void> {
   const settings = loadSettings(flags);
   log.level = settings.logLevel;
+  process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'the server crashed'));
   const server = await startServer(settings, options);
+  logEvents(server.engine);
   // A second signal finds no handler, and so ends the process at once.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.shutDown);
   const { model } = settings;
