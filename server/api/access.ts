@@ -3,7 +3,7 @@ import { parse, serialize } from 'cookie';
 import type { Actor, Token, Via } from '../core/model.ts';
 import { Refusal } from '../core/refusal.ts';
 import { hashSecret, liveToken, mintToken, retireTokens } from '../core/tokens.ts';
-import type { Transaction } from '../core/transaction.ts';
+import { SYSTEM, type Transaction } from '../core/transaction.ts';
 import type { Engine } from '../engine/engine.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -41,9 +41,10 @@ export class Access {
   /** `via` applies to a bearer token; the cookie always means the dashboard. */
   async identify(request: IncomingMessage, via: Via): Promise<Caller | undefined> {
     const caller = this.#lookUp(request, via);
-    if (caller || this.engine.isExclusive) return caller;
-    // Another server may have made the token a moment ago.
-    await this.engine.sync();
+    if (caller || this.engine.isExclusive || !(request.headers.authorization ?? this.#sessionOf(request)))
+      return caller;
+    // Another server may have made the token a moment ago. If the store cannot say, the token is not to blame.
+    await this.engine.dispatch(SYSTEM, () => {});
     return this.#lookUp(request, via);
   }
 

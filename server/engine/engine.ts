@@ -46,7 +46,7 @@ export class Engine {
     readonly clock: Clock,
     private readonly surroundings: Surroundings,
   ) {
-    this.#isRestart = store.isExclusive;
+    this.#isRestart = store.startedAlone;
     this.#timer = new Timer(clock, () => this.#tick());
   }
 

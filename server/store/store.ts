@@ -9,7 +9,7 @@ export interface BatchStart {
   readonly news?: readonly StoredRow[];
 }
 
-/** From `find` or `commit`: another server has committed since `begin`, or is doing so. Nothing was stored. */
+/** From `find` or `commit`: another server has committed since `begin`, or may have. Nothing was stored. */
 export class Outrun extends Error {
   override readonly message = 'another server kept committing first';
 }
@@ -27,8 +27,10 @@ export class RowFault extends Error {
 
 /** The write side. The engine runs one batch at a time: `begin`, any `find`s, then `commit` or `rollback`. */
 export interface Store {
-  /** Whether this server is the only one, so that nothing was awake while it was down. */
+  /** Whether this server is the only one that there can be. */
   readonly isExclusive: boolean;
+  /** Whether no other server was up when this one started, so that nothing was awake while it was down. */
+  readonly startedAlone: boolean;
   /** Meta, unfinished loops with their pending iterations, agents, and every row marked `live`. */
   loadLive(): Promise<StoredRow[]>;
   /** `known` is the newest Meta row that this server has. With `lock`, other servers wait rather than outrun the batch. */

@@ -6,6 +6,7 @@ import type { Settings } from '../../settings.ts';
 import { inTransaction } from './connect.ts';
 import { migrate } from './migrate.ts';
 import { PostgresStore } from './postgres-store.ts';
+import { PRESENCE } from './session.ts';
 
 /** All servers take one operator's token: the one last given as a setting, or else the first server's own. */
 async function shareOperatorHash(client: Client, { operatorToken, dataDir }: Settings): Promise<string> {
@@ -18,8 +19,12 @@ async function shareOperatorHash(client: Client, { operatorToken, dataDir }: Set
   return hash;
 }
 
+async function isAlone(client: Client): Promise<boolean> {
+  return (await client.query(`SELECT pg_try_advisory_xact_lock(${PRESENCE}) AS alone`)).rows[0].alone;
+}
+
 export const openPostgresStore = (url: string, settings: Settings, injectedNow?: () => number) =>
   inTransaction(url, async (client) => ({
-    store: new PostgresStore(url, await migrate(client), injectedNow),
+    store: new PostgresStore(url, await migrate(client), await isAlone(client), injectedNow),
     operatorHash: await shareOperatorHash(client, settings),
   }));

@@ -33,6 +33,7 @@ export class PostgresStore implements Store {
     url: string,
     /** How many migrations this version of Ackloop has. */
     private readonly migrations: number,
+    readonly startedAlone: boolean,
     private readonly injectedNow?: () => number,
   ) {
     this.#session = new Session(url, (server) => server !== this.#server && this.#onNews());

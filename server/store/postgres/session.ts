@@ -5,6 +5,9 @@ import { connect, disconnect } from './connect.ts';
 /** A database that is silent for this long is taken to be gone. */
 const ANSWER_TIMEOUT_MS = 15_000;
 
+/** Every server holds this advisory lock, shared, while it is connected. */
+export const PRESENCE = "hashtext('ackloop server')";
+
 const SET_UP = `
   -- A server that freezes or is cut off while it has the lock loses its session, and the lock with it.
   SET idle_in_transaction_session_timeout = '2s';
@@ -18,6 +21,7 @@ const SET_UP = `
   SET enable_bitmapscan = off;
   SET enable_hashjoin = off;
   SET enable_mergejoin = off;
+  SELECT pg_advisory_lock_shared(${PRESENCE});
   LISTEN ${CHANNEL}`;
 
 /** The one connection on which a server commits and hears of others' commits. It is made anew when next needed. */

@@ -29,6 +29,7 @@ export function openSqliteStore(file: string): Store {
 
   return {
     isExclusive: true,
+    startedAlone: true,
     async loadLive() {
       try {
         return Object.entries(LIVE_ROWS).flatMap(([table, condition]) =>
