@@ -1,5 +1,5 @@
+import { lazyWorker } from '../lazy-worker.ts';
 import type { Queries } from '../registry.ts';
-import { lazyWorker } from '../sqlite/lazy-worker.ts';
 
 /** Exports and indexing take processor time, so they get a thread of their own, away from acks and deadlines. */
 export const openPostgresQueries = (url: string): Queries => lazyWorker<Queries>('postgres-queries', url);

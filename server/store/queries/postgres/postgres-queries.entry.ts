@@ -1,5 +1,5 @@
+import { serveWorker } from '../lazy-worker.ts';
 import { createQueries } from '../registry.ts';
-import { serveWorker } from '../sqlite/lazy-worker.ts';
 import { postgresClient } from './client.ts';
 import { postgresDialect } from './dialect.ts';
 
