@@ -1,5 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
-import { CircleCheck, MessageCircleQuestionMark } from 'lucide-react';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { CircleCheck } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
@@ -8,6 +8,7 @@ import { loopHref, requestHref } from '../_lib/links.ts';
 import { Badge, type Look } from '../_ui/badge.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Card, Section } from '../_ui/layout.tsx';
+import { questionLook } from '../_ui/looks.ts';
 import { Loaded } from '../_ui/states.tsx';
 import { Ago } from '../_ui/time.tsx';
 import { NeedButtons, needLook } from '../loops/loop-need.tsx';
@@ -27,7 +28,7 @@ interface NeedProps {
 function Need({ look, href, title, buttons, children }: NeedProps) {
   return (
     <li className="row grid grid-cols-1 items-center gap-x-4 gap-y-2 p-3 lg:grid-cols-[6.75rem_minmax(0,1fr)_auto]">
-      <span className="flex self-start">
+      <span className="flex">
         <Badge {...look} />
       </span>
       <div>
@@ -48,10 +49,10 @@ function Need({ look, href, title, buttons, children }: NeedProps) {
 }
 
 function RequestNeed({ request }: { request: RequestRow }) {
-  const { requestId, message, from, stopLoopIds } = request;
+  const { requestId, message, from } = request;
   return (
     <Need
-      look={{ label: stopLoopIds ? 'Asks to stop' : 'Approval', icon: MessageCircleQuestionMark, tone: 'accent' }}
+      look={questionLook(request)}
       href={requestHref(requestId)}
       title={message}
       buttons={<AnswerButtons request={request} />}
@@ -77,7 +78,9 @@ function LoopNeed({ loop }: { loop: LoopRow }) {
 
 export function NeedsYou() {
   const [limit, setLimit] = useState(AT_FIRST);
-  const inbox = useQuery(trpc.inbox.queryOptions({ limit }, { placeholderData: (previous) => previous }));
+  const inbox = useQuery(
+    trpc.inbox.queryOptions({ limit }, { placeholderData: keepPreviousData, meta: { pauseMs: 250 } }),
+  );
   const total = inbox.data ? inbox.data.counts.requests + inbox.data.counts.loops : 0;
   return (
     <Section title="Needs you" count={total}>

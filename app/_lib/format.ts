@@ -8,7 +8,8 @@ export const formatCount = (count: number) => plain.format(count);
 export const formatCompact = (count: number) => compact.format(count);
 export const formatExact = (at: number) => exact.format(at);
 export const plural = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-export const formatDuration = (ms: number) => prettyMs(ms, { unitCount: 2, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
+export const formatDuration = (ms: number) =>
+  ms === 0 ? '0s' : prettyMs(ms, { unitCount: 2, secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 
 export const formatSpan = (from: string, to: string) => formatDuration(Date.parse(to) - Date.parse(from));
 

@@ -9,13 +9,13 @@ export function PageTitle({ title }: { title: string }) {
 
 export function PageHeader({ title, hint, children }: { title: string; hint: ReactNode; children?: ReactNode }) {
   return (
-    <header className="flex flex-wrap items-center justify-between gap-x-4 gap-y-3">
+    <header className="grid grid-cols-[1fr_auto] items-center gap-x-3 gap-y-1 md:gap-y-0.5">
       <PageTitle title={title} />
-      <div className="min-w-0">
-        <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
-        <p className="mt-0.5 min-h-5 text-muted">{hint}</p>
+      <h1 className="font-semibold text-xl tracking-tight">{title}</h1>
+      <div className="flex flex-wrap justify-end gap-2 md:row-span-2 max-sm:[&>button>svg:first-child]:hidden">
+        {children}
       </div>
-      {children && <div className="flex flex-wrap items-center gap-2">{children}</div>}
+      <p className="min-h-5 text-muted max-md:col-span-2">{hint}</p>
     </header>
   );
 }

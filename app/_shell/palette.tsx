@@ -60,6 +60,7 @@ export function Palette({ commands }: { commands: Action[] }) {
         onValueChange={setChosen}
       >
         <Command.Input
+          autoFocus
           placeholder="Search loops, or type a command"
           maxLength={200}
           value={typed}

@@ -17,7 +17,7 @@ export default function Chart({ title, points, shape, color, formatX, formatY, w
     <ComposedChart responsive data={points} aria-label={title} className="size-full" margin={{ top: 8, right: 4 }}>
       <CartesianGrid vertical={false} stroke="var(--color-line)" />
       <XAxis dataKey="x" tickFormatter={formatX} minTickGap={40} height={22} {...axis} />
-      <YAxis tickFormatter={formatY} tickCount={3} allowDecimals={!whole} width={48} {...axis} />
+      <YAxis tickFormatter={formatY} tickCount={3} allowDecimals={!whole} width="auto" {...axis} />
       <Tooltip
         isAnimationActive={false}
         cursor={{ stroke: 'var(--color-edge)' }}

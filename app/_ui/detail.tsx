@@ -23,18 +23,25 @@ export function Breadcrumb({ href, label, id }: { href: string; label: string; i
 /** The page of one thing: its story, and beside that its facts. */
 export function DetailColumns({ aside, children }: { aside: ReactNode; children: ReactNode }) {
   return (
-    <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 xl:grid-cols-[minmax(0,1fr)_17rem]">
+    <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 xl:grid-cols-[minmax(0,1fr)_18.5rem]">
       <div className="grid grid-cols-1 gap-4">{children}</div>
       <div className="grid grid-cols-1 gap-4">{aside}</div>
     </div>
   );
 }
 
+interface CalloutProps {
+  label?: string;
+  look: Look;
+  buttons?: ReactNode;
+  children: ReactNode;
+}
+
 /** How things stand, and the buttons that answer it. */
-export function Callout({ look, buttons, children }: { look: Look; buttons?: ReactNode; children: ReactNode }) {
+export function Callout({ label = 'Now', look, buttons, children }: CalloutProps) {
   return (
     <section
-      aria-label="Now"
+      aria-label={label}
       className={cn(
         'flex flex-wrap items-center gap-3 rounded-lg border border-current/20 bg-current/5 px-3.5 py-3',
         TONES[look.tone],
@@ -42,7 +49,7 @@ export function Callout({ look, buttons, children }: { look: Look; buttons?: Rea
     >
       <look.icon className="mt-0.5 size-4 shrink-0 self-start sm:mt-0 sm:self-center" />
       <div className="wrap-anywhere min-w-0 grow basis-56 text-ink">{children}</div>
-      {buttons && <div className="flex gap-2 text-ink max-sm:w-full max-sm:*:grow">{buttons}</div>}
+      {buttons && <div className="flex gap-2 text-ink empty:hidden max-sm:w-full max-sm:*:grow">{buttons}</div>}
     </section>
   );
 }

@@ -49,6 +49,12 @@ export function DialogFrame({ className, ...props }: Radix.DialogContentProps) {
               'relative w-full animate-enter rounded-t-xl border bg-surface shadow-2xl outline-none max-sm:mt-auto sm:max-w-lg sm:rounded-xl',
               className,
             )}
+            onOpenAutoFocus={(event) => {
+              // On a touch screen, a focused field would raise the keyboard over the dialog's buttons.
+              if (!matchMedia('(pointer: coarse)').matches) return;
+              event.preventDefault();
+              (event.currentTarget as HTMLElement).focus();
+            }}
             onCloseAutoFocus={() => !shown && opener instanceof HTMLElement && opener.focus()}
             {...props}
           />

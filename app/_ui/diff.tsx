@@ -36,7 +36,7 @@ function Hunk({ content, changes }: parseDiff.Chunk) {
           <tr key={index} className={`align-top ${ROW_STYLES[change.type]}`}>
             <td className="w-9 select-none ps-2 text-end text-muted">{before}</td>
             <td className="w-9 select-none ps-2 text-end text-muted">{after}</td>
-            <td className="whitespace-pre-wrap break-all px-3">{change.content}</td>
+            <td className="wrap-anywhere whitespace-pre-wrap px-3">{change.content}</td>
           </tr>
         );
       })}

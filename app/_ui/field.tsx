@@ -53,7 +53,7 @@ export function SearchInput({
   onChange(text: string): void;
 }) {
   return (
-    <span className="relative block min-w-48 grow basis-full md:basis-0">
+    <span className="relative block min-w-0 grow">
       <Search className="pointer-events-none absolute start-2.5 top-1/2 size-3.5 -translate-y-1/2 text-muted" />
       <Input
         type="search"

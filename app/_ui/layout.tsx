@@ -40,7 +40,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
           value && (
             <div key={name} className="contents">
               <dt className="text-muted">{name}</dt>
-              <dd className="wrap-anywhere text-end tabular-nums">{value}</dd>
+              <dd className="wrap-anywhere text-end">{value}</dd>
             </div>
           ),
       )}

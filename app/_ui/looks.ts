@@ -13,6 +13,7 @@ import {
   EyeOff,
   FastForward,
   Gauge,
+  MessageCircleQuestionMark,
   SkipForward,
   TimerOff,
   TriangleExclamationPoint,
@@ -65,6 +66,13 @@ export function decisionLook({ decision, timedOut }: Pick<Request, 'decision' | 
     ? { label: 'Approved', icon: CircleCheck, tone: 'good' }
     : { label: 'Denied', icon: CircleX, tone: 'bad' };
 }
+
+/** A request that awaits an answer. */
+export const questionLook = ({ policy, stopLoopIds }: Pick<Request, 'policy' | 'stopLoopIds'>): Look => ({
+  label: stopLoopIds ? 'Asks to stop' : POLICY[policy],
+  icon: MessageCircleQuestionMark,
+  tone: 'accent',
+});
 
 export const RECIPIENT: Record<Recipient['state'], Look> = {
   unseen: { label: 'Unseen', icon: EyeOff, tone: 'neutral' },

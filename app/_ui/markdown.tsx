@@ -1,12 +1,16 @@
 import { Square, SquareCheck } from 'lucide-react';
-import { Component, memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useDeferredValue } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import rehypeHighlight from 'rehype-highlight';
 import remarkGfm from 'remark-gfm';
 import { Output } from './output.tsx';
 
-/** Parsing takes more than linear time on some input, so longer texts are shown as they are. */
-const LONGEST_PARSED = 20_000;
+const QUICK_TO_PARSE = 2000;
+const NESTED_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m;
+
+/** The parser takes quadratic time over inline marks, and overflows its stack on deep nesting. */
+const isFitToParse = (text: string) =>
+  text.length <= 20_000 && (text.match(/[*_~[]/g)?.length ?? 0) <= 1000 && !NESTED_DEEP.test(text);
 
 function ExternalLink({ href, children }: { href?: string; children?: ReactNode }) {
   // A relative link is a path in the agent's project, and would lead into this server.
@@ -28,23 +32,17 @@ const components: Components = {
   },
 };
 
-/** Markdown that is nested too deep overflows the parser's stack. */
-class PlainOnError extends Component<{ text: string; children: ReactNode }> {
-  override state = { failed: false };
-  static getDerivedStateFromError = () => ({ failed: true });
-  override render = () => (this.state.failed ? <Output text={this.props.text} /> : this.props.children);
-}
-
 /** Raw HTML stays text, and nothing is fetched. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  if (text.length > LONGEST_PARSED) return <Output text={text} />;
+  // A long text is first shown as it is, so that the page need not wait for the parser.
+  const isParsed = useDeferredValue(true, text.length < QUICK_TO_PARSE);
+  if (!isFitToParse(text)) return <Output text={text} />;
+  if (!isParsed) return <p className="user-text">{text}</p>;
   return (
-    <PlainOnError text={text}>
-      <div className="markdown">
-        <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeHighlight]} components={components}>
-          {text}
-        </ReactMarkdown>
-      </div>
-    </PlainOnError>
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeHighlight]} components={components}>
+        {text}
+      </ReactMarkdown>
+    </div>
   );
 });

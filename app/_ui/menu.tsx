@@ -49,7 +49,8 @@ export function ActionButton({
   ...props
 }: ButtonProps & { action: Action }) {
   return (
-    <Button disabled={disabled} onClick={run} {...props}>
+    // By the second click of a double click, another button may have taken its place.
+    <Button disabled={disabled} onClick={({ detail }) => detail < 2 && run()} {...props}>
       <Icon />
       {label}
     </Button>

@@ -11,7 +11,7 @@ export function Scroller({ className, ...props }: ComponentProps<'div'>) {
 export function Output({ text, className }: { text: string; className?: string }) {
   return (
     <Scroller className={cn('rounded-md border bg-sunken p-3', className)}>
-      <pre className="user-text break-all font-mono text-xs leading-5">{text}</pre>
+      <pre className="user-text font-mono text-xs leading-5">{text}</pre>
     </Scroller>
   );
 }

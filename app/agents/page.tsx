@@ -69,12 +69,10 @@ function Row({ agent }: { agent: Agent }) {
   ];
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-3 py-2.5">
-      <span className="flex w-22">
-        <Badge {...AGENT_STATUS[status]} />
-      </span>
-      <div className="min-w-0 grow basis-44">
-        <p className="flex items-center gap-2">
+      <div className="min-w-0 grow basis-64">
+        <p className="mb-0.5 flex items-center gap-2">
           <span className="truncate font-medium">{name}</span>
+          <Badge {...AGENT_STATUS[status]} />
           {autonomous && <Tag>Autonomous</Tag>}
         </p>
         <p className="text-muted text-xs leading-4.5">
@@ -92,7 +90,7 @@ function Row({ agent }: { agent: Agent }) {
           · {pendingIterations} pending · {plural(tokens, 'token')}
         </p>
       </div>
-      <div className="ms-auto flex gap-1">
+      <div className="flex gap-1">
         <ActionButton size="small" action={healthCheck} />
         <Menu actions={others}>
           <IconButton icon={Ellipsis} label={`Actions for ${name}`} />

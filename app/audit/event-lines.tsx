@@ -104,7 +104,7 @@ const Line = memo(
               {line.loopTitle}
             </span>
           )}
-          <span className="shrink-0 max-lg:me-auto lg:w-18">{line.via}</span>
+          <span className="shrink-0 max-lg:me-auto lg:w-22">via {line.via}</span>
           <button
             type="button"
             aria-haspopup="dialog"

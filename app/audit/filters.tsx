@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
-import { X } from 'lucide-react';
+import { ListFilter, X } from 'lucide-react';
 import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
+import { useState } from 'react';
 import { trpc } from '../_lib/api.ts';
 import { humanize } from '../_lib/format.ts';
 import { useDebounced } from '../_lib/use-debounced.ts';
-import { Button } from '../_ui/button.tsx';
+import { Button, IconButton } from '../_ui/button.tsx';
 import { Field, Input, SearchInput, Select } from '../_ui/field.tsx';
 import { AgentSelect } from '../agents/agent-select.tsx';
 import type { EventFilter } from './event-tail.tsx';
@@ -86,13 +87,22 @@ function TimeField({ label, value, onChange }: { label: string; value: string; o
 }
 
 export function AuditFilters({ values, set, clear }: ReturnType<typeof useAuditFilter>) {
+  const [isUnfolded, setUnfolded] = useState(Object.values({ ...values, search: null }).some(Boolean));
   return (
     <search className="grid grid-cols-1 gap-3">
-      <div className="flex flex-wrap gap-2">
+      <div className="flex gap-2">
         <SearchInput
           label="Search events, prompts and replies"
           value={values.search}
           onChange={(search) => set({ search })}
+        />
+        <IconButton
+          icon={ListFilter}
+          label="Filters"
+          variant="default"
+          className="md:hidden"
+          aria-expanded={isUnfolded}
+          onClick={() => setUnfolded(!isUnfolded)}
         />
         {Object.values(values).some(Boolean) && (
           <Button variant="ghost" onClick={clear}>
@@ -101,7 +111,10 @@ export function AuditFilters({ values, set, clear }: ReturnType<typeof useAuditF
           </Button>
         )}
       </div>
-      <div className="grid grid-cols-2 gap-2 lg:grid-cols-3 xl:grid-cols-[repeat(4,1fr)_auto_auto] [&_label]:font-normal [&_label]:text-muted [&_label]:text-xs">
+      <div
+        data-folded={!isUnfolded}
+        className="grid grid-cols-2 gap-2 max-md:data-[folded=true]:hidden max-sm:*:nth-[n+5]:col-span-2 lg:grid-cols-3 xl:grid-cols-[repeat(4,1fr)_auto_auto] [&_label]:font-normal [&_label]:text-muted [&_label]:text-xs"
+      >
         <LoopSelect value={values.loop} onChange={(loop) => set({ loop })} />
         <Field label="Agent">
           <AgentSelect anyLabel="Any" value={values.agent} onChange={({ target }) => set({ agent: target.value })} />

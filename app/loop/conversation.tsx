@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Hourglass } from 'lucide-react';
 import { parseAsInteger, useQueryState } from 'nuqs';
 import { useState } from 'react';
-import { type LoopRow, type Outputs, trpc } from '../_lib/api.ts';
+import { type LoopRow, trpc } from '../_lib/api.ts';
 import { formatCount, plural } from '../_lib/format.ts';
 import { useScrolledPast } from '../_lib/use-scrolled-past.ts';
 import { CatchUp, Pager } from '../_ui/layout.tsx';
@@ -11,13 +11,6 @@ import { Iteration } from './iteration.tsx';
 import { useRunSummary } from './respawn/summary.tsx';
 
 const PAGE_SIZE = 15;
-
-/** Keeps each iteration's object from one answer to the next, so that only those that changed are drawn again. */
-function shareByNumber(before: unknown, after: unknown) {
-  const [old, page] = [before as Outputs['conversation'] | undefined, after as Outputs['conversation']];
-  const known = new Map(old?.iterations.map((exchange) => [JSON.stringify(exchange), exchange]));
-  return { ...page, iterations: page.iterations.map((exchange) => known.get(JSON.stringify(exchange)) ?? exchange) };
-}
 
 export function Conversation({ loop }: { loop: LoopRow }) {
   const { loopId } = loop;
@@ -32,7 +25,7 @@ export function Conversation({ loop }: { loop: LoopRow }) {
   const page = useQuery(
     trpc.conversation.queryOptions(
       { loopId, before: top === null ? undefined : top + 1, limit: PAGE_SIZE },
-      { ...live, structuralSharing: shareByNumber, gcTime: 0 },
+      { ...live, gcTime: 0 },
     ),
   );
   const [from, to] = [page.data?.iterations[0]?.iteration, page.data?.iterations.at(-1)?.iteration];

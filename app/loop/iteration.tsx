@@ -123,7 +123,7 @@ interface Props {
   canRollBack?: boolean;
 }
 
-export const Iteration = memo(function Iteration({ loopId, exchange, attempts = [], canRollBack }: Props) {
+function IterationCard({ loopId, exchange, attempts = [], canRollBack }: Props) {
   const { iteration, outcome, issuedAt, deliveredAt, closedAt, closedBy, costUsd, progress, replies, checkResult } =
     exchange;
   const facts = [
@@ -142,7 +142,9 @@ export const Iteration = memo(function Iteration({ loopId, exchange, attempts = 
           </h2>
           <Badge {...OUTCOME[outcome]} />
           <span className="grow">{facts.filter(Boolean).join(' · ')}</span>
-          <Ago at={issuedAt} />
+          <span className="max-sm:hidden">
+            <Ago at={issuedAt} />
+          </span>
         </div>
         {canRollBack && outcome === 'acknowledged' && (
           <IconButton icon={Undo2} label="Roll back to here" onClick={() => askToRollBack({ loopId, to: iteration })} />
@@ -170,4 +172,7 @@ export const Iteration = memo(function Iteration({ loopId, exchange, attempts = 
       ))}
     </article>
   );
-});
+}
+
+// Every answer brings new objects for all the iterations of a page, of which one or two have changed.
+export const Iteration = memo(IterationCard, (before, after) => JSON.stringify(before) === JSON.stringify(after));

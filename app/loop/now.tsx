@@ -1,26 +1,40 @@
 import { useQuery } from '@tanstack/react-query';
-import { type LoopRow, trpc } from '../_lib/api.ts';
+import Link from 'next/link';
+import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
 import { capitalize } from '../_lib/format.ts';
+import { requestHref } from '../_lib/links.ts';
 import { CopyBlock } from '../_ui/copy.tsx';
 import { Callout } from '../_ui/detail.tsx';
-import { LOOP_STATUS } from '../_ui/looks.ts';
+import { questionLook } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
 import { loopActions } from '../loops/actions.tsx';
 import { NeedButtons, needLook } from '../loops/loop-need.tsx';
 import { Wait } from '../loops/wait.tsx';
 import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
 
-function StopRequest({ requestId }: { requestId: string }) {
-  const { data: request } = useQuery(trpc.request.queryOptions({ requestId }));
-  if (!request) return null;
+function Question({ request, label }: { request: RequestRow; label?: string }) {
   return (
-    <Callout look={{ ...LOOP_STATUS.stopped, tone: 'accent' }} buttons={<AnswerButtons request={request} />}>
-      <p className="font-medium">
+    <Callout label={label} look={questionLook(request)} buttons={<AnswerButtons request={request} />}>
+      <Link href={requestHref(request.requestId)} className="line-clamp-4 font-medium hover:underline">
         {request.from} asks: <bdi>{request.message}</bdi>
-      </p>
+      </Link>
       <RequestWait request={request} />
     </Callout>
   );
+}
+
+/** A request to stop several loops belongs to none of them, so it is looked up by its id. */
+function StopQuestion({ requestId }: { requestId: string }) {
+  const { data: request } = useQuery(trpc.request.queryOptions({ requestId }));
+  return request && <Question request={request} />;
+}
+
+function OtherQuestions({ loopId }: { loopId: string }) {
+  const { data } = useQuery(
+    trpc.requestList.queryOptions({ loopId, decisions: ['pending'], limit: 3 }, { meta: { pauseMs: 250 } }),
+  );
+  const requests = data?.requests.filter(({ stopLoopIds }) => !stopLoopIds);
+  return requests?.map((request) => <Question key={request.requestId} label={request.requestId} request={request} />);
 }
 
 function WakeUp({ loopId }: { loopId: string }) {
@@ -48,27 +62,25 @@ function Buttons({ loop }: { loop: LoopRow }) {
   );
 }
 
+function Standing({ loop }: { loop: LoopRow }) {
+  const { status, reason, awaiting, pausedFor } = loop;
+  const headline = [status !== 'running' && status, reason].filter(Boolean).join(': ');
+  return (
+    // The key takes the focus off a button whose iteration has gone.
+    <Callout look={needLook(loop)} buttons={<Buttons key={loop.iteration} loop={loop} />}>
+      <p className="user-text font-medium">{capitalize(headline)}</p>
+      {awaiting && pausedFor !== 'confirmation' && <Wait awaiting={awaiting} />}
+    </Callout>
+  );
+}
+
 /** How the loop stands: who is awaited, or why it ended. */
 export function Now({ loop }: { loop: LoopRow }) {
-  const { loopId, kind, status, reason, awaiting, stopRequestId, notes } = loop;
-  const look = needLook(loop);
+  const { loopId, kind, status, stopRequestId, notes } = loop;
   return (
     <>
-      {stopRequestId ? (
-        <StopRequest requestId={stopRequestId} />
-      ) : (
-        // The key takes the focus off a button whose iteration has gone.
-        <Callout look={look} buttons={<Buttons key={loop.iteration} loop={loop} />}>
-          {(reason || !awaiting) && (
-            <p className="user-text font-medium">
-              {status === 'running'
-                ? capitalize(reason ?? status)
-                : `${LOOP_STATUS[status].label}${reason ? `: ${reason}` : ''}`}
-            </p>
-          )}
-          {awaiting && <Wait awaiting={awaiting} />}
-        </Callout>
-      )}
+      {stopRequestId ? <StopQuestion requestId={stopRequestId} /> : <Standing loop={loop} />}
+      <OtherQuestions loopId={loopId} />
       {kind === 'ai2ai' && (status === 'running' || status === 'stalled') && <WakeUp loopId={loopId} />}
       {[...new Set(notes)].map((note) => (
         <p key={note} className="user-text line-clamp-4 border-accent border-s-2 ps-3">

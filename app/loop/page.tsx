@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import { useQueryState } from 'nuqs';
 import { isNotFound, type Outputs, trpc } from '../_lib/api.ts';
+import { formatCost } from '../_lib/format.ts';
 import { parseAsKeyOf } from '../_lib/keys.ts';
 import { Missing } from '../_shell/missing.tsx';
 import { PageTitle } from '../_shell/page-header.tsx';
@@ -39,7 +40,7 @@ function Timeline({ loopId }: { loopId: string }) {
 }
 
 function LoopDetail({ loop }: { loop: Outputs['loop'] }) {
-  const { loopId, title, topic, status } = loop;
+  const { loopId, title, topic, status, costUsd } = loop;
   const [tab, setTab] = useQueryState('tab', parseAsKeyOf(TABS).withDefault('conversation'));
   const actions = loopActions(loop);
   const isScripted = useRunSummary(loop)?.settings.scripted;
@@ -53,13 +54,12 @@ function LoopDetail({ loop }: { loop: Outputs['loop'] }) {
           <JsonButton of="the loop" value={loop} />
         </div>
         <div className="flex flex-wrap items-start gap-x-6 gap-y-3">
-          <div className="flex min-w-0 grow basis-96 items-baseline gap-x-3 gap-y-1 max-md:flex-wrap">
-            <h1 dir="auto" className="wrap-anywhere line-clamp-3 font-semibold text-xl tracking-tight">
-              {title}
-            </h1>
-            <span className="flex -translate-y-0.5 gap-2">
+          <div className="min-w-0 grow basis-96">
+            <h1 className="user-text me-3 inline align-middle font-semibold text-xl tracking-tight">{title}</h1>
+            <span className="inline-flex gap-2 align-middle">
               <Badge {...LOOP_STATUS[status]} />
               {isScripted && <Tag>Scripted agent</Tag>}
+              {costUsd !== null && <span className="text-muted xl:hidden">{formatCost(costUsd)}</span>}
             </span>
           </div>
           <div className="flex gap-2 max-sm:w-full max-sm:*:grow">

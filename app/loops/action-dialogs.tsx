@@ -77,6 +77,19 @@ export function StopDialog({ loop: { loopId, kind, title } }: Props) {
   );
 }
 
+export function ConfirmDialog({ loop }: Props) {
+  return (
+    <FormDialog
+      title="Confirm that it is done?"
+      description="The loop completes on your word, and its agent gets no more prompts. You can reopen it."
+      submitLabel="Confirm done"
+      onSubmit={() => api.loops.confirm.mutate(asSeen(loop)).then(() => toast.success('Loop completed'))}
+    >
+      <Subject>{loop.title}</Subject>
+    </FormDialog>
+  );
+}
+
 const NoteField = () => (
   <Field label="Note">
     <Textarea name="note" required />

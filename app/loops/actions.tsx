@@ -1,13 +1,13 @@
 import {
   Check,
   CheckCheck,
+  CircleStop,
   Ellipsis,
   Eraser,
   FastForward,
   Gauge,
   Pause,
   Play,
-  Square,
   StickyNote,
   Undo2,
 } from 'lucide-react';
@@ -21,6 +21,7 @@ import {
   AckDialog,
   asSeen,
   ClearDialog,
+  ConfirmDialog,
   ForceDialog,
   NoteDialog,
   SendBackDialog,
@@ -50,14 +51,14 @@ export function loopActions(loop: LoopRow) {
       label: isReview ? 'Continue' : 'Confirm done',
       icon: CheckCheck,
       disabled: !legal.confirm,
-      run: () => report(api.loops.confirm.mutate(asSeen(loop)), isReview ? 'Loop resumed' : 'Loop completed'),
+      run: isReview ? () => report(api.loops.confirm.mutate(asSeen(loop)), 'Loop resumed') : ask(ConfirmDialog),
     },
     sendBack: { label: 'Send back', icon: Undo2, disabled: !legal.confirm, run: ask(SendBackDialog) },
     pauseOrResume: { ...pauseOrResume(), keys: 'p' },
     note: { label: 'Add note', icon: StickyNote, keys: 'm', disabled: !legal.note, run: ask(NoteDialog) },
     clear: { label: 'Clear', icon: Eraser, disabled: !legal.clear, run: ask(ClearDialog) },
     force: { label: 'Force', icon: FastForward, disabled: !legal.force, run: ask(ForceDialog) },
-    stop: { label: 'Stop', icon: Square, keys: 'x', disabled: !legal.stop, run: ask(StopDialog) },
+    stop: { label: 'Stop', icon: CircleStop, keys: 'x', disabled: !legal.stop, run: ask(StopDialog) },
   } satisfies Record<string, Action>;
 }
 

@@ -1,4 +1,4 @@
-import { Eraser, Pause, Play, Square } from 'lucide-react';
+import { CircleStop, Eraser, Pause, Play } from 'lucide-react';
 import { api } from '../_lib/api.ts';
 import { plural } from '../_lib/format.ts';
 import { showDialog } from '../_ui/dialog.tsx';
@@ -16,7 +16,7 @@ const BULK = {
   stop: {
     verb: 'Stop',
     done: 'stopped',
-    icon: Square,
+    icon: CircleStop,
     effect: 'Their processes are ended, and they can never be resumed.',
   },
 };

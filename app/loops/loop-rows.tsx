@@ -11,11 +11,12 @@ import { LoopMenu, loopActions } from './actions.tsx';
 import { Wait } from './wait.tsx';
 
 const columns =
-  'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 xl:grid-cols-[6rem_minmax(0,1fr)_6.5rem_4rem_4rem_4rem_6rem]';
+  'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 xl:grid-cols-[6.75rem_minmax(0,1fr)_5.5rem_3.5rem_3.5rem_4rem_6rem]';
 
 function Latest({ loop: { awaiting, status, reason, lastGist } }: { loop: LoopRow }) {
   if (awaiting && status === 'running') return <Wait awaiting={awaiting} />;
-  return [reason && `${capitalize(reason)}.`, lastGist && `Last reply: ${lastGist}`].filter(Boolean).join(' ');
+  const parts = [reason && capitalize(reason), lastGist && `Last reply: ${lastGist}`];
+  return <span className="line-clamp-2 xl:line-clamp-1">{parts.filter(Boolean).join(' · ')}</span>;
 }
 
 interface RowProps {
@@ -48,11 +49,11 @@ const Row = memo(function Row({ loop, isSelected, onSelect }: RowProps) {
           >
             {loop.title}
           </Link>
-          <p className="wrap-anywhere line-clamp-2 text-muted text-xs leading-4.5 xl:line-clamp-1">
+          <p className="wrap-anywhere text-muted text-xs leading-4.5">
             <Latest loop={loop} />
           </p>
         </div>
-        <div className="col-start-1 mt-1.5 flex flex-wrap items-center gap-x-3 text-muted text-xs tabular-nums xl:contents">
+        <div className="col-start-1 mt-1.5 flex flex-wrap items-center gap-x-3 text-muted text-xs xl:contents">
           <span className="flex xl:col-start-1 xl:row-start-1">
             <Badge {...LOOP_STATUS[loop.status]} />
           </span>

@@ -1,17 +1,18 @@
 'use client';
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { ChevronDown, Repeat } from 'lucide-react';
+import { ChevronDown, Repeat, X } from 'lucide-react';
 import { parseAsArrayOf, parseAsInteger, parseAsString, useQueryState, useQueryStates } from 'nuqs';
 import { useCallback } from 'react';
-import { type Outputs, trpc } from '../_lib/api.ts';
+import { type LoopRow, type Outputs, trpc } from '../_lib/api.ts';
 import { formatCount } from '../_lib/format.ts';
 import { keysOf, parseAsKeyOf } from '../_lib/keys.ts';
+import { useOverview } from '../_lib/session.ts';
 import { useDebounced } from '../_lib/use-debounced.ts';
 import { PageHeader } from '../_shell/page-header.tsx';
 import { PageActions } from '../_shell/shortcuts.tsx';
 import { TONES } from '../_ui/badge.tsx';
-import { Button } from '../_ui/button.tsx';
+import { Button, IconButton } from '../_ui/button.tsx';
 import { SearchInput, Select } from '../_ui/field.tsx';
 import { Card, Pager } from '../_ui/layout.tsx';
 import { LOOP_KIND, LOOP_STATUS } from '../_ui/looks.ts';
@@ -25,8 +26,8 @@ import { NewLoopButton } from './new-loop-dialog.tsx';
 
 const PAGE_SIZE = 50;
 const ORDERS = {
-  newest: 'Newest first',
-  oldest: 'Oldest first',
+  newest: 'Newest',
+  oldest: 'Oldest',
   activity: 'Latest activity',
   cost: 'Highest cost',
   iterations: 'Most iterations',
@@ -58,19 +59,23 @@ function statusTabs(counts: Outputs['loopList']['counts'] | undefined) {
   return { all: <>All {count(all)}</>, ...Object.fromEntries(byStatus), pending: 'Awaiting ack' };
 }
 
-function SelectionBar({ loopIds, onClear }: { loopIds: string[]; onClear(): void }) {
+function SelectionBar({ loopIds, shown, onClear }: { loopIds: string[]; shown: LoopRow[]; onClear(): void }) {
+  const isLegal = (action: keyof LoopRow['actions']) =>
+    loopIds.some((id) => shown.find(({ loopId }) => loopId === id)?.actions[action] ?? true);
   return (
     <section
       aria-label="Selected loops"
-      className="sticky bottom-16 z-10 mx-auto flex flex-wrap items-center justify-center gap-2 rounded-lg border border-edge bg-surface p-2 shadow-lg md:bottom-6"
+      className="sticky bottom-16 z-10 mx-auto flex items-center gap-1.5 rounded-lg border border-edge bg-surface p-1.5 shadow-lg md:bottom-6"
     >
-      <span className="px-2 font-medium">{loopIds.length} selected</span>
+      <span className="whitespace-nowrap px-2 font-medium">{loopIds.length} selected</span>
       {(['pause', 'resume', 'stop'] as const).map((action) => (
-        <ActionButton key={action} action={bulkAction(action, loopIds, onClear)} />
+        <ActionButton
+          key={action}
+          className="max-sm:*:hidden"
+          action={{ ...bulkAction(action, loopIds, onClear), disabled: !isLegal(action) }}
+        />
       ))}
-      <Button variant="ghost" onClick={onClear}>
-        Deselect
-      </Button>
+      <IconButton icon={X} label="Deselect" onClick={onClear} />
     </section>
   );
 }
@@ -99,8 +104,15 @@ export default function LoopsPage() {
     trpc.loopList.queryOptions({ ...filter, limit: 1 }, { ...live, enabled: status === 'pending' }),
   );
   const isFiltered = status !== 'all' || kind || agent || search || offset;
-  const pauseAll = bulkAction('pause');
-  const others = [bulkAction('resume'), clearAllAction(), bulkAction('stop')];
+  const { running = 0, stalled = 0, paused = 0 } = useOverview().data?.loops ?? {};
+  const pauseAll = { ...bulkAction('pause'), disabled: running + stalled === 0 };
+  const others = [
+    { ...bulkAction('resume'), disabled: paused + stalled === 0 },
+    ...[clearAllAction(), bulkAction('stop')].map((action) => ({
+      ...action,
+      disabled: running + stalled + paused === 0,
+    })),
+  ];
 
   return (
     <>
@@ -121,7 +133,7 @@ export default function LoopsPage() {
         options={statusTabs((status === 'pending' ? whole : list).data?.counts)}
         onChange={(status) => show({ status })}
       >
-        <div className="flex flex-wrap gap-2 *:max-md:flex-1">
+        <div className="grid grid-cols-3 gap-2 max-md:*:first:col-span-3 md:flex">
           <SearchInput label="Search by topic, id or agent" value={search} onChange={(search) => show({ search })} />
           <Select
             aria-label="Kind"
@@ -175,7 +187,9 @@ export default function LoopsPage() {
           />
         )}
       </Tabs>
-      {selected.length > 0 && <SelectionBar loopIds={selected} onClear={() => setSelected(null)} />}
+      {selected.length > 0 && (
+        <SelectionBar loopIds={selected} shown={list.data?.loops ?? []} onClear={() => setSelected(null)} />
+      )}
     </>
   );
 }

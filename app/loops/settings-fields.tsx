@@ -40,7 +40,7 @@ type Props = { kind: LoopKind; loop?: LoopRow };
 export function LimitFields({ loop }: { loop?: LoopRow }) {
   return (
     <FieldRow>
-      <Field label="Most iterations">
+      <Field label="Max iterations">
         <Input
           name="maxIterations"
           inputMode="numeric"
@@ -49,10 +49,10 @@ export function LimitFields({ loop }: { loop?: LoopRow }) {
           defaultValue={loop?.maxIterations}
         />
       </Field>
-      <Field label="Most cost ($)">
+      <Field label="Max cost ($)">
         <Input name="maxCostUsd" inputMode="decimal" placeholder="No limit" defaultValue={loop?.maxCostUsd ?? ''} />
       </Field>
-      <Field label="Most running time">
+      <Field label="Max running time">
         <Input name="maxTimeMs" placeholder="No limit" defaultValue={formatSetting(loop?.maxTimeMs)} />
       </Field>
     </FieldRow>

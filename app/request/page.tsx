@@ -19,7 +19,7 @@ import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
 function RequestDetail({ request }: { request: Outputs['request'] }) {
   const { requestId, policy, from, message, recipients, loopId, stopLoopIds, decidedAt } = request;
   const look = decisionLook(request);
-  const title = `${POLICY[policy]} from ${from}`;
+  const title = `${POLICY[policy]} request from ${from}`;
   const facts = {
     Decision: <Badge {...look} />,
     'Decided by': request.decidedBy,

@@ -57,12 +57,10 @@ function Worker({ name, isServer, labels, roots, slots, online, seenAt, running 
   return (
     <Card>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-3 py-2.5">
-        <span className="flex w-22">
-          <Badge {...AGENT_STATUS[status]} />
-        </span>
-        <div className="min-w-0 grow basis-44">
-          <h2 className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <div className="min-w-0 grow basis-64">
+          <h2 className="mb-0.5 flex flex-wrap items-center gap-x-2 gap-y-1">
             <span className="truncate font-medium">{name}</span>
+            <Badge {...AGENT_STATUS[status]} />
             {labels.map((label) => (
               <Tag key={label}>{label}</Tag>
             ))}

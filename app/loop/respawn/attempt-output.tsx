@@ -52,7 +52,7 @@ const useTranscript = (attemptId: string) =>
     },
   });
 
-const CODE = 'break-all font-mono text-xs leading-5';
+const CODE = 'font-mono text-xs leading-5';
 const STYLES: Record<Exclude<Step['type'], 'message'>, string> = {
   heading: 'font-medium text-muted text-xs not-first:border-t not-first:pt-2',
   thought: 'text-muted italic',
