@@ -1,0 +1,68 @@
+import { readFile } from 'node:fs/promises';
+import { seedScenario } from './support/scenario.ts';
+import { ack, button, chooseFromMenu, expect, iteration, row, startLoop, test } from './support/test.ts';
+
+const linesOf = (page) => page.getByRole('list', { name: 'Events' }).getByRole('listitem');
+
+async function exported(page, format) {
+  const download = page.waitForEvent('download');
+  await chooseFromMenu(page, button(page, 'Export'), `Export as ${format}`);
+  return readFile(await (await download).path(), 'utf8');
+}
+
+test('filters and search narrow the log, live in the URL, and carry into the export', async ({ page, server }) => {
+  const { loops } = await seedScenario(server);
+  const lines = linesOf(page);
+  await page.goto('/audit');
+  await page.getByLabel('Kind').selectOption('Iteration: acknowledged');
+  await page.getByLabel('Actor').selectOption('codex');
+  await expect(lines).toHaveText([/codex acknowledged.*Sessions now live/, /codex acknowledged.*All 14 routes/]);
+  await page.getByLabel('Loop').selectOption(loops.completed);
+  await expect(page).toHaveURL(new RegExp(`loop=${loops.completed}`));
+  await page.reload();
+  await expect(lines).toHaveText([/All 14 routes/]);
+  const events = (await exported(page, 'JSON Lines')).trim().split('\n');
+  expect(events.map((line) => JSON.parse(line))).toMatchObject([{ kind: 'iteration.acknowledged', actor: 'codex' }]);
+
+  await page.getByLabel('To', { exact: true }).fill('2020-01-01T00:00');
+  await expect(page.getByText('No events match')).toBeVisible();
+  await button(page, 'Clear filters').click();
+  await page.getByLabel('From').fill('2020-01-01T00:00');
+  await page.getByLabel('Agent').selectOption('claude');
+  await page.getByRole('searchbox').fill('hoisted');
+  const hit = row(page, 'claude acknowledged iteration 2');
+  await expect(hit.locator('mark')).toHaveText('Hoisted');
+  await hit.getByRole('link').click();
+  await expect(iteration(page, 2)).toContainText('Hoisted the pattern');
+});
+
+test('the tail follows, holds still while it is read, and keeps a reviewed mark', async ({ page, server }) => {
+  const loopId = await startLoop(server, 'tail me');
+  const lines = linesOf(page);
+  await page.goto('/audit');
+  await expect(lines.first()).toContainText('Prompt 1 was issued');
+  await ack(server, loopId, 1, 'one');
+  await expect(lines.first()).toContainText('Prompt 2 was issued');
+
+  await button(page, 'Mark reviewed').click();
+  await expect(page.getByText('Everything is reviewed.')).toBeVisible();
+  await expect(lines.first()).toContainText('reviewed the audit log');
+  await lines.nth(3).hover();
+  await ack(server, loopId, 2, 'two');
+  await expect(page.getByText('2 events not yet reviewed.')).toBeVisible();
+  await expect(button(page, '2 new events')).toBeVisible();
+  await expect(lines.first()).toContainText('reviewed the audit log');
+
+  await button(page, '2 new events').click();
+  await expect(lines.first()).toContainText('Prompt 3 was issued');
+  await page.reload();
+  await expect(lines.nth(3)).toHaveText('Reviewed up to here');
+});
+
+test('a reply that starts with = is text in the CSV', async ({ page, server }) => {
+  await ack(server, await startLoop(server, 'sum'), 1, '=SUM(A1:A9)');
+  await page.goto('/audit');
+  const csv = await exported(page, 'CSV');
+  expect(csv).toContain("'=SUM(A1:A9)");
+  expect(csv).not.toMatch(/(^|,)"?=/m);
+});

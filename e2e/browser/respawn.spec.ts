@@ -1,0 +1,92 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expectAccessible } from './support/accessibility.ts';
+import { button, expect, iteration, region, row, submit, test } from './support/test.ts';
+
+const AGENT = join(import.meta.dirname, 'support/gated-agent.mjs');
+
+/** A git project in the server's temporary folder. The agent works once the file `gate` exists. */
+function makeProject({ dataDir }) {
+  const cwd = join(dataDir, 'project');
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'answer.txt'), 'wrong\n');
+  execFileSync('git', ['init', '-q'], { cwd });
+  return { cwd, gate: join(dataDir, 'gate'), answer: () => readFileSync(join(cwd, 'answer.txt'), 'utf8') };
+}
+
+test('the demo repairs its project, and shows checks, diffs and a summary', async ({ page }) => {
+  await page.goto('/');
+  await button(page, 'Run the demo').click();
+  await expect(page.getByText('Scripted agent', { exact: true })).toBeVisible();
+  await expect(region(page, 'Now')).toContainText('Completed', { timeout: 90_000 });
+
+  const first = iteration(page, 1);
+  await first.getByText('Check failed', { exact: true }).click();
+  await expect(first.locator('pre').last()).toContainText(/fail/i);
+  await first.getByText('1 file changed').click();
+  await expect(first.getByRole('cell', { name: /^\+/ }).first()).toBeVisible();
+  await first.getByText('Attempt 1').click();
+  await expect(first.getByRole('region', { name: /^Output/ })).not.toBeEmpty();
+  await expect(page.getByRole('article').first()).toContainText('Check passed');
+  await expect(page.getByRole('heading', { name: /changed in all/ })).toBeVisible();
+  await expectAccessible(page);
+});
+
+test('a loop from the form streams its output, is scored, and rolls back', async ({ page, server }) => {
+  const { cwd, gate, answer } = makeProject(server);
+  await page.goto('/');
+  await button(page, 'New loop').click();
+  await page.getByLabel('Agent').selectOption('Any other program');
+  await page.getByText('More options').click();
+  await submit(page, 'Start loop', {
+    Topic: 'correct the answer',
+    Program: process.execPath,
+    Arguments: `${AGENT}\n${gate}`,
+    Directory: cwd,
+    'Check command': 'git grep --untracked -q right',
+    Validators: '2',
+  });
+
+  await expect(page.getByRole('region', { name: /^Output/ })).toContainText('Looking at the answer');
+  await expect(button(page, 'Roll back to here')).toBeHidden();
+  writeFileSync(gate, '');
+  await expect(region(page, 'Now')).toContainText('Completed');
+  await iteration(page, 1).getByText('Validators scored 0.95').click();
+  await expect(iteration(page, 1)).toContainText(/Validator 2: 0.95.*It is correct/);
+  await iteration(page, 1).getByText('1 file changed').click();
+  await expect(iteration(page, 1).getByRole('row')).toHaveText([/^@@/, /-wrong/, /\+right/]);
+
+  await button(page, 'Roll back everything').click();
+  await submit(page, 'Roll back');
+  expect(answer()).toBe('wrong\n');
+  await button(page, 'Undo').click();
+  await expect.poll(answer).toBe('right\n');
+});
+
+test('a worker shows with its load, and a loop that awaits its slot in the queue', async ({ page, server }) => {
+  const { cwd, gate } = makeProject(server);
+  await page.goto('/workers');
+  await button(page, 'New worker token').click();
+  await submit(page, 'Create token', { Name: 'attic' });
+  const token = await page.getByRole('dialog').locator('pre').first().innerText();
+  await button(page, 'Close').click();
+
+  const options = ['--url', server.url, '--token', token, '--dir', server.dataDir, '--label', 'gpu', '--slots', '1'];
+  const worker = server.cli(['worker', ...options]);
+  try {
+    await expect(page.getByText('0 of 1 in use')).toBeVisible();
+    const run = { command: [process.execPath, AGENT, gate], labels: ['gpu'] };
+    await server.operator.trpc.runs.start.mutate({ ...run, topic: 'first in line', cwd });
+    await expect(row(page, 'first in line')).toContainText('Working');
+    const other = join(server.dataDir, 'other');
+    mkdirSync(other);
+    await server.operator.trpc.runs.start.mutate({ ...run, topic: 'second in line', cwd: other });
+    await expect(page.getByText('1 of 1 in use')).toBeVisible();
+    await expect(region(page, 'Queue')).toContainText(/second in line.*on a worker with gpu/);
+    await expectAccessible(page);
+  } finally {
+    worker.kill();
+    await worker;
+  }
+});
