@@ -12,8 +12,8 @@ import { addNote, confirmLoop } from '../server/core/loops/steering.ts';
 import type { Actor, Loop } from '../server/core/model.ts';
 import { openRequest } from '../server/core/requests/open.ts';
 import { SYSTEM, type Transaction } from '../server/core/transaction.ts';
-import { World } from '../server/core/world.ts';
-import { Batch, type Command } from '../server/engine/batch.ts';
+import type { Command } from '../server/engine/batch.ts';
+import { Engine } from '../server/engine/engine.ts';
 import { loadSettings } from '../server/settings.ts';
 import { openSqliteStore } from '../server/store/sqlite/sqlite-store.ts';
 import { prose, seededRandom } from './prose.ts';
@@ -39,13 +39,17 @@ export async function generateStore(dataDir: string, sizes: Partial<typeof SIZES
   const { databaseFile } = loadSettings({ data: dataDir }, {});
   if (existsSync(databaseFile)) throw new Error(`${databaseFile} exists already. Name an empty directory.`);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const store = openSqliteStore(databaseFile);
-  const world = new World();
-  for (const { table, row } of await store.loadLive()) world.add(table, row);
+  let now = Date.now() - HISTORY_MS;
+  const start = now;
+  const engine = await Engine.start(
+    openSqliteStore(databaseFile),
+    { now: () => now, after: () => () => {} },
+    surroundings,
+  );
+  const { world } = engine;
 
   const random = seededRandom(1);
   const write = prose(random);
-  const start = Date.now() - HISTORY_MS;
   // A turn is two events: an ack and a prompt. In one loop of four, a third reports a cost.
   const turnsEach = Math.max(1, Math.ceil((events / 2.25 - longest) / Math.max(1, loops - 1)));
   const rounds = Math.ceil(loops / LOOPS_AT_ONCE) * (turnsEach + 2);
@@ -87,15 +91,11 @@ export async function generateStore(dataDir: string, sizes: Partial<typeof SIZES
     else if (share === 10 || share === 11) pause(tx, loop, 'operator', write(40));
   }
 
-  async function commit(round: number, commands: Command[]) {
-    const now = Math.round(start + (HISTORY_MS * Math.min(round, rounds)) / rounds);
+  function commit(round: number, commands: Command[]) {
+    now = Math.round(start + (HISTORY_MS * Math.min(round, rounds)) / rounds);
     // Otherwise the time between two rounds would count as downtime.
     world.assign('Meta', world.meta, { heartbeatAt: now });
-    const { verdicts } = await new Batch(world, store, surroundings, now).run(commands, false);
-    return verdicts.map((verdict) => {
-      if (!verdict.ok) throw verdict.error;
-      return verdict.result;
-    });
+    return Promise.all(commands.map(({ actor, rule }) => engine.dispatch(actor, rule)));
   }
 
   const as = (loop: Loop, rule: Command['rule']): Command => ({ actor: agentActor(loop.agent ?? ''), rule });
@@ -119,7 +119,7 @@ export async function generateStore(dataDir: string, sizes: Partial<typeof SIZES
     const results = await commit(round, [...commands, ...starts]);
     for (const loop of results.slice(commands.length)) active.add(loop as Loop);
   }
-  await store.close();
+  await engine.close();
   const { iterations, replies, requests } = world.meta;
   return { longLoopId: long.id, loops: world.meta.loops, events: world.meta.events, iterations, replies, requests };
 }

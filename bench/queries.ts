@@ -1,12 +1,13 @@
 // Times what the dashboard reads, over HTTP from the built product, on a large generated store.
 // Usage: npx tsx bench/queries.ts [DATA_DIR], where a store from bench/generate-store.ts is reused, and is written to.
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { followFeed } from '../e2e/support/feed.ts';
 import { launchServer } from '../e2e/support/server.ts';
 import { generateStore } from './generate-store.ts';
+import { memoryMiB, percentile, timed, timeRuns } from './timing.ts';
 
 const RUNS = 40;
 const HOUR = 3_600_000;
@@ -17,28 +18,15 @@ if (!existsSync(join(dataDir, 'ackloop.db'))) console.log('Generated', await gen
 const server = await launchServer({ dataDir });
 const { trpc } = server.operator;
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-const percentile = (times: number[], share: number) =>
-  times.toSorted((a, b) => a - b)[Math.ceil(times.length * share) - 1] ?? Number.NaN;
-
 function report(name: string, times: number[], targetMs?: number): void {
   const [p50, p95, max] = [0.5, 0.95, 1].map((share) => percentile(times, share).toFixed(1).padStart(7));
   const isMissed = targetMs !== undefined && percentile(times, 0.95) > targetMs;
   if (isMissed) process.exitCode = 1;
-  console.log(`${name.padEnd(48)} p50 ${p50}  p95 ${p95}  max ${max} ms${isMissed ? `  OVER ${targetMs}` : ''}`);
+  console.log(`${name.padEnd(52)} p50 ${p50}  p95 ${p95}  max ${max} ms${isMissed ? `  OVER ${targetMs}` : ''}`);
 }
 
 async function measure(targetMs: number, cases: Record<string, (run: number) => Promise<unknown>>): Promise<void> {
-  for (const [name, query] of Object.entries(cases)) {
-    const times: number[] = [];
-    for (let run = 0; run < RUNS; run++) times.push(await timed(() => query(run)));
-    report(name, times, targetMs);
-  }
+  for (const [name, query] of Object.entries(cases)) report(name, await timeRuns(RUNS, query), targetMs);
 }
 
 async function pagesAndSearches(): Promise<void> {
@@ -89,7 +77,8 @@ async function pagesAndSearches(): Promise<void> {
     'search: the start of 1,000 words': audit({ search: 'con' }),
     'search: three words': audit({ search: 'flaky migration timeout' }),
     'search: a phrase': audit({ search: '"connection timeout"' }),
-    'search: a phrase of common words, no match': audit({ search: '"the the to to and and the the"' }),
+    'search: a common word and one that never occurs': audit({ search: 'the zebra' }),
+    'search: common words in a phrase that never occurs': audit({ search: '"the the to to and and the the"' }),
     'search in the longest loop': audit({ search: 'flaky parser', loopId }),
   });
 }
@@ -121,9 +110,8 @@ async function acksAndExport(): Promise<void> {
   await feed.close();
   report('an ack', await paced(ack, (count) => count < 100));
 
-  const memoryMiB = () => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))?.[1]) >> 10;
-  const memory = [memoryMiB()];
-  const sampling = setInterval(() => memory.push(memoryMiB()), 1000);
+  const memory = [memoryMiB(server.pid)];
+  const sampling = setInterval(() => memory.push(memoryMiB(server.pid)), 1000);
   let isExporting = true;
   const [exportMs, acks, pages] = await Promise.all([
     timed(async () => {

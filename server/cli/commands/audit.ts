@@ -22,11 +22,11 @@ interface AuditOptions extends JsonOption {
 
 /** A date, a time or an age. Without a zone it is local, which JavaScript assumes only when there is an hour. */
 function moment(text: string): number {
+  if (/^\d[\d.]* ?[a-z][^-]*$/i.test(text)) return Date.now() - duration(text);
   const day = /^\d{4}-\d\d-\d\d/.exec(text)?.[0];
-  if (!day) return Date.now() - duration(text);
   const time = Date.parse(text === day ? `${day}T00:00` : text);
   // JavaScript would read 30 February as a day in March.
-  if (time && new Date(day).toISOString().startsWith(day)) return time;
+  if (day && time && new Date(day).toISOString().startsWith(day)) return time;
   throw new InvalidArgumentError('It must be an age like 8h, a date like 2026-01-31, or a time like 2026-01-31T09:00.');
 }
 
@@ -40,7 +40,9 @@ async function exportAll(client: Client, options: AuditOptions): Promise<void> {
   const given = Object.entries({ ...filterOf(options), format: options.format }).filter(([, value]) => value);
   const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   const { body } = await client.send(`/api/export?${query}`);
-  await pipeline(body as unknown as AsyncIterable<Uint8Array>, process.stdout, { end: false });
+  await pipeline(body as unknown as AsyncIterable<Uint8Array>, process.stdout, { end: false }).catch((error) => {
+    throw new Error(`The export broke off, and is incomplete (${error.message}). Run it again.`);
+  });
 }
 
 function rowOf({ id, at, loopId, requestId, sentence, excerpt }: AuditLine): string[] {

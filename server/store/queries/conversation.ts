@@ -1,6 +1,7 @@
 import type { Iteration, Reply } from '../../core/model.ts';
 import { promptText } from '../../core/prompt-text.ts';
 import { isoTime } from '../../core/views.ts';
+import { pieceOf } from './piece.ts';
 import { asModel, type Db, type Source } from './source.ts';
 
 /** Replies can be 1 MiB each, so they are read a few iterations at a time. */
@@ -42,7 +43,7 @@ const replyOf = ({ id, text, by, via, at, late, done }: Reply) => ({ id, text, b
 const ownWords = ({ body, appendix }: Iteration) => `${body.replace(/^.*\n+/, '')}${appendix}`;
 
 /** `length` is that of the whole text, so it was cut if `text` is shorter. */
-const cut = (text: string) => ({ text: text.slice(0, SHOWN_LENGTH).replace(/\p{Cs}$/u, ''), length: text.length });
+const cut = (text: string) => ({ text: pieceOf(text, 0, SHOWN_LENGTH), length: text.length });
 
 export function conversationQueries({ db }: Source) {
   const newestNumber = async (loopId: string) =>

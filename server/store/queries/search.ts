@@ -1,6 +1,7 @@
 import { describeEvent } from '../../core/events.ts';
 import type { Json } from '../../core/model.ts';
 import type { EventWithText } from './event-texts.ts';
+import { pieceOf } from './piece.ts';
 
 /** Words that must appear together, in this order. */
 export interface Term {
@@ -57,11 +58,7 @@ export function termPattern(terms: readonly Term[]): RegExp {
 export function excerptOf(text: string, pattern?: RegExp): Excerpt {
   const start = Math.max(0, (pattern ? text.search(pattern) : 0) - EXCERPT_LEAD);
   const end = start + EXCERPT_LENGTH;
-  const middle = text
-    .slice(start, end)
-    .replace(/\p{Cs}/gu, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+  const middle = pieceOf(text, start, end).replace(/\s+/g, ' ').trim();
   const line = `${start > 0 ? '…' : ''}${middle}${end < text.length ? '…' : ''}`;
   const matches = pattern ? [...line.matchAll(pattern)] : [];
   return { text: line, marks: matches.map(({ index, 0: match }) => [index, index + match.length]) };

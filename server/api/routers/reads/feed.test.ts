@@ -34,6 +34,15 @@ test('resumes from an event id, and asks for a reload if the log has no such eve
   expect((await follow(t, 11)).batches).toEqual([{ lastId: 10, events: [], skipped: 0, reload: true }]);
 });
 
+test('goes on when the thread that reads the store dies under it', async () => {
+  const t = await testServer();
+  process.once('worker', (worker) => worker.terminate());
+  const { caughtUp, ids } = await follow(t, 0);
+  await addEvents(t, 2);
+  await caughtUp();
+  expect(ids()).toEqual([1, 2]);
+});
+
 test('counts what it leaves out of a flood', async () => {
   const t = await testServer();
   const { batches, caughtUp } = await follow(t);

@@ -1,11 +1,23 @@
 import { EventEmitter, once } from 'node:events';
 import { tracked } from '@trpc/server';
+import pRetry, { type Options } from 'p-retry';
+import { log } from '../../../log.ts';
 import type { AuditLine } from '../../../store/queries/audit.ts';
 import type { Services } from '../../services.ts';
 
 /** More new events than this cannot be read or drawn in time, so a batch has the newest few and counts the rest. */
 const MAX_BATCH = 500;
 const FLOOD_SAMPLE = 20;
+
+const RETRY: Options = {
+  retries: Number.POSITIVE_INFINITY,
+  minTimeout: 100,
+  maxTimeout: 5000,
+  onFailedAttempt({ error, attemptNumber }) {
+    if (attemptNumber === 1 && error.name !== 'AbortError')
+      log.error({ err: error }, 'the live feed could not read the store');
+  },
+};
 
 /** The first event after a quiet spell goes out at once. The more come, the longer the next are gathered. */
 const pauseAfter = (events: number) => Math.min(20 + events / 2, 500);
@@ -45,18 +57,24 @@ class Feed {
   }
 
   async *follow(lastEventId: number | undefined, signal?: AbortSignal) {
+    // A subscription that ends in an error is not taken up again, so this one outlasts a fault of the store.
+    const retried = (read: () => Promise<FeedBatch>) => pRetry(read, { ...RETRY, signal }).catch(() => undefined);
+    let batch = await retried(() => this.#firstBatch(lastEventId));
+    while (batch) {
+      const { lastId } = batch;
+      yield tracked(String(lastId), batch);
+      while (this.#announced <= lastId && !signal?.aborted) {
+        await once(this.#announcements, 'events', { signal }).catch(() => {});
+      }
+      batch = await retried(() => this.#read(lastId, this.#announced));
+    }
+  }
+
+  async #firstBatch(lastEventId: number | undefined): Promise<FeedBatch> {
     const lastId = await this.#queries.lastEventId();
     // A position beyond the log's end is from before a backup was restored.
     const canResume = lastEventId !== undefined && lastEventId <= lastId;
-    let batch = canResume ? await this.#read(lastEventId, lastId) : { lastId, events: [], skipped: 0, reload: true };
-    while (!signal?.aborted) {
-      yield tracked<FeedBatch>(String(batch.lastId), batch);
-      while (this.#announced <= batch.lastId) {
-        await once(this.#announcements, 'events', { signal }).catch(() => {});
-        if (signal?.aborted) return;
-      }
-      batch = await this.#read(batch.lastId, this.#announced);
-    }
+    return canResume ? this.#read(lastEventId, lastId) : { lastId, events: [], skipped: 0, reload: true };
   }
 
   #announce(): void {

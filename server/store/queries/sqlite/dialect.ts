@@ -36,10 +36,9 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
     return found;
   }
 
-  /** Events that the index has not reached are read from the store, but a search must wait for it. */
-  async function find(file: IndexFile, filter: EventFilter, range: EventRange): Promise<Event[] | undefined> {
+  /** Events that the index has not reached are read from the store. */
+  async function find(file: IndexFile, filter: EventFilter, range: EventRange): Promise<Event[]> {
     const { upTo } = file.state();
-    if (filter.search && upTo < range.before - 1) return undefined;
     const parts = [
       (limit: number) => findIndexed(file, filter, { ...range, before: Math.min(range.before, upTo + 1), limit }),
       (limit: number) => scanEvents(db, filter, { ...range, after: Math.max(range.after, upTo), limit }),
@@ -51,15 +50,23 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
     return found;
   }
 
+  async function search(filter: EventFilter, range: EventRange): Promise<Event[]> {
+    for (let { before } = range; ; before = Math.min(before, (await keeper.catchUp()) + 1)) {
+      const found = await keeper.read((file) =>
+        file.state().upTo < before - 1 ? undefined : findIndexed(file, filter, { ...range, before }),
+      );
+      if (found) return found;
+    }
+  }
+
+  // Only a search needs the index. The rest must work even when a full disk keeps the file from being made.
   return {
     contains,
-    async findEvents(filter, range) {
-      for (let { before } = range; ; before = Math.min(before, (await keeper.catchUp()) + 1)) {
-        const found = await keeper.read((file) => find(file, filter, { ...range, before }));
-        if (found) return found;
-      }
-    },
-    savedActivity: (since) => keeper.read((file) => file.activity(since)),
+    findEvents: (filter, range) =>
+      filter.search
+        ? search(filter, range)
+        : keeper.read((file) => find(file, filter, range)).catch(() => scanEvents(db, filter, range)),
+    savedActivity: (since) => keeper.read((file) => file.activity(since)).catch(() => ({ upTo: 0, minutes: [] })),
     async updateIndex() {
       if (existsSync(indexPath(databaseFile))) await keeper.catchUp();
     },

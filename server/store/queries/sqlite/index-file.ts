@@ -51,7 +51,7 @@ export function matchOf(filter: EventFilter): string {
 export const fingerprintOf = (event?: Event) => (event ? `${event.at} ${event.kind} ${event.loopId}` : '');
 
 export const isDamage = (error: unknown) =>
-  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+  error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB|CANTOPEN)/.test(error.code);
 
 export const indexPath = (databaseFile: string) => `${databaseFile}.index`;
 

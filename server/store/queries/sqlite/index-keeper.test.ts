@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addEvents, loopWith } from '../../../testing/scripted-loop.ts';
@@ -30,6 +30,20 @@ describe('the index file', () => {
       (await t.operator.trpc.audit.query({ search: 'needle', ...page })).lines.map(({ id }) => id);
     expect(await ids({ order: 'asc', limit: 5 })).toEqual([1, 2, 65_535, 65_536, 65_537]);
     expect(await ids({ before: 65_537 })).toEqual([65_536, 65_535, 2, 1]);
+  });
+
+  test('is needed by nothing but search, which works again once the file can be made', async () => {
+    const t = await testServer();
+    const { trpc } = t.operator;
+    const path = indexPath(t.server.settings.databaseFile);
+    mkdirSync(path);
+    const loopId = await loopWith(await t.agent('ann'), 'zeppelin');
+    expect((await trpc.audit.query({ loopId })).lines).toHaveLength(2);
+    expect((await trpc.charts.query({ range: 'day' })).total.iterations).toBe(1);
+    await expect(t.server.queries.updateIndex()).rejects.toThrow();
+
+    rmSync(path, { recursive: true });
+    expect(await hits(t, 'zeppelin')).toBe(1);
   });
 
   test('loses pruned text', async () => {

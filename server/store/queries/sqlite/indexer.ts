@@ -11,9 +11,10 @@ const BATCH_TEXT_LENGTH = 4 << 20;
 /** The only writer of the index file. */
 export function openIndexer(databaseFile: string) {
   const db = readOnlyClient(databaseFile);
-  const file = new IndexFile(databaseFile);
+  let file: IndexFile | undefined;
 
   async function addBatch() {
+    file ??= new IndexFile(databaseFile);
     const { upTo, startedAt } = file.state();
     const events = await scanEvents(db, {}, { after: upTo, before: 2 ** 31 - 1, order: 'asc', limit: BATCH_EVENTS });
     // Deleting from a full-text index leaves the words in the file. Only building it anew is sure to remove them.
@@ -34,7 +35,7 @@ export function openIndexer(databaseFile: string) {
     /** Indexes the next few events. Calls must not overlap. */
     advance: () => addBatch().catch((error) => (isDamage(error) ? 'unusable' : Promise.reject(error))),
     async close() {
-      file.close();
+      file?.close();
       await db.$disconnect();
     },
   };
