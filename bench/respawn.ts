@@ -55,7 +55,7 @@ async function runToEnd(options: object): Promise<number> {
 
 async function overhead(name: string, targetMs: number, cwd: string, command: string[], checkCommand?: string) {
   const check = checkCommand ? `sh -c ${checkCommand};` : '';
-  const script = `for i in $(seq ${ITERATIONS}); do "$@" < /dev/null; ${check} done`;
+  const script = `for i in $(seq ${ITERATIONS}); do "$@" < /dev/null; ${check} done; true`;
   const began = performance.now();
   execFileSync('sh', ['-c', script, 'sh', ...command], { cwd });
   const bare = (performance.now() - began) / ITERATIONS;

@@ -56,8 +56,7 @@ export async function runAgent(surroundings: Surroundings, recorder: Recorder, r
     step: (type, text) => recorder.step(type, text),
     giveUp: () => hopeless.abort(),
   };
-  const events = profile && new JsonLines(profile.reader(transcript), (text) => recorder.step('output', text));
-  const plainOutput = recorder.plainOutput();
+  const events = profile && new JsonLines(profile.reader(transcript), (text) => recorder.plainText(text));
   const kept = { stdout: new Excerpt(REPLY_BYTES / 2, REPLY_BYTES / 2), stderr: new Excerpt(0, STDERR_BYTES) };
   const earlierUsage = recorder.usage;
 
@@ -75,7 +74,7 @@ export async function runAgent(surroundings: Surroundings, recorder: Recorder, r
         recorder.usage = addUsage(earlierUsage, transcript.usage);
         enforceBudget(transcript, run.budgetUsd);
       } else {
-        plainOutput(chunk, stream);
+        recorder.plainOutput(chunk, stream);
         kept[stream].push(chunk);
       }
     },

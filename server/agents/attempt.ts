@@ -80,7 +80,7 @@ export class AttemptRun {
     const { setup } = this.assignment.settings;
     if (setup === null) return;
     this.recorder.begin('preparing', `Set-up: ${setup}`);
-    const { passed, output } = await runCheck(this.#in(cwd), setup, SETUP_TIMEOUT_MS, this.recorder.plainOutput());
+    const { passed, output } = await runCheck(this.#in(cwd), setup, SETUP_TIMEOUT_MS, this.recorder.plainOutput);
     this.signal.throwIfAborted();
     if (!passed) throw new Refusal('conflict', `The set-up line failed: ${output.trim().slice(-300)}`);
   }
@@ -120,7 +120,7 @@ export class AttemptRun {
     const { checkCommand, checkTimeout, settings } = assignment;
     if (checkCommand !== null) {
       recorder.begin('checking', `Check: ${checkCommand}`);
-      found.check = await runCheck(this.#in(before.cwd), checkCommand, checkTimeout, recorder.plainOutput());
+      found.check = await runCheck(this.#in(before.cwd), checkCommand, checkTimeout, recorder.plainOutput);
       signal.throwIfAborted();
       const { passed, exitCode } = found.check;
       recorder.step(

@@ -1,4 +1,3 @@
-import { StringDecoder } from 'node:string_decoder';
 import type { Phase, Step, Usage } from '../core/respawn/model.ts';
 import type { Progress } from '../core/respawn/protocol.ts';
 import { NO_USAGE } from '../core/respawn/usage.ts';
@@ -59,14 +58,16 @@ export class Recorder {
     this.#raw.write(chunk);
   }
 
-  /** Records one process's output as plain text. */
-  plainOutput(): Launch['onOutput'] {
-    const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
-    return (chunk, stream) => {
-      this.log(chunk);
-      this.step(stream === 'stdout' ? 'output' : 'stderr', decoders[stream].write(chunk));
-    };
+  plainText(bytes: Buffer, stream: 'stdout' | 'stderr' = 'stdout'): void {
+    this.#steps.pushPlain(stream === 'stdout' ? 'output' : 'stderr', bytes);
+    this.#reportSoon();
   }
+
+  /** Takes the output of a process that prints no events. */
+  readonly plainOutput: Launch['onOutput'] = (chunk, stream) => {
+    this.log(chunk);
+    this.plainText(chunk, stream);
+  };
 
   /** Resolves once the server has all that is ready. */
   async report(prepared?: Progress['prepared']): Promise<void> {

@@ -6,7 +6,7 @@ import { storable } from '../output/excerpt.ts';
 import { git, gitError, joinList, type Repository, splitList, tryGit } from './git.ts';
 import { EXCLUSIONS } from './secrets.ts';
 
-const MAX_PATCH_LENGTH = 512 * 1024;
+const MAX_PATCH_BYTES = 512 * 1024;
 const MAX_LISTED_FILES = 100;
 
 /** `name` is an iteration's number, with 0 for the state before the first attempt, or a name that a rollback gave. */
@@ -54,8 +54,8 @@ function storeTree(repository: Repository): Promise<string> {
 }
 
 export async function readHead(repository: Repository): Promise<Pick<Checkpoint, 'head' | 'branch'>> {
-  const { failed, stdout } = await tryGit(repository, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
-  const [head = null, ref] = failed ? [null, await git(repository, ['symbolic-ref', 'HEAD'])] : stdout.split('\n');
+  const { error, stdout } = await tryGit(repository, ['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
+  const [head = null, ref] = error ? [null, await git(repository, ['symbolic-ref', 'HEAD'])] : stdout.split('\n');
   return { head, branch: ref?.startsWith('refs/heads/') ? ref.slice('refs/heads/'.length) : null };
 }
 
@@ -77,9 +77,10 @@ export async function saveCheckpoint(repository: Repository, ref: string, previo
 }
 
 export async function patchBetween(repository: Repository, from: string, to: string) {
-  const result = await tryGit(repository, ['diff-tree', '-r', '--patch', from, to], { maxBuffer: MAX_PATCH_LENGTH });
-  if (result.failed && !result.isMaxBuffer) throw gitError('diff-tree', result);
-  return { patch: storable(result.stdout), truncated: result.isMaxBuffer };
+  const result = await tryGit(repository, ['diff-tree', '-r', '--patch', from, to], { maxBuffer: MAX_PATCH_BYTES });
+  const truncated = result.error?.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
+  if (result.error && !truncated) throw gitError('diff-tree', result);
+  return { patch: storable(result.stdout), truncated };
 }
 
 export async function changesBetween(repository: Repository, from: string, to: string): Promise<Changes> {

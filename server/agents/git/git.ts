@@ -1,18 +1,12 @@
+import { type ExecFileException, execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { Refusal } from '../../core/refusal.ts';
 
 /** A directory in a work tree, and the environment for git there. */
 export interface Repository {
   readonly root: string;
   readonly env: NodeJS.ProcessEnv;
-}
-
-export class GitError extends Refusal {
-  constructor(message: string) {
-    super('conflict', message);
-  }
 }
 
 // Ackloop's own bookkeeping runs none of the repository's hooks or monitors, and leaves no files beside its index.
@@ -33,6 +27,7 @@ const ENV = {
 };
 
 const TIMEOUT_MS = 10 * 60_000;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 interface Options {
   readonly input?: string;
@@ -41,26 +36,38 @@ interface Options {
   readonly maxBuffer?: number;
 }
 
-export function tryGit({ root, env }: Repository, args: readonly string[], { index, ...options }: Options = {}) {
-  return execa('git', [...CONFIG, ...args], {
-    ...options,
+interface Outcome {
+  readonly stdout: string;
+  readonly stderr: string;
+  /** Its `code` is git's exit code, or Node's name for what went wrong. */
+  readonly error: ExecFileException | null;
+}
+
+export function tryGit({ root, env }: Repository, args: readonly string[], options: Options = {}): Promise<Outcome> {
+  const { input, index, maxBuffer = MAX_OUTPUT_BYTES } = options;
+  const settings = {
     cwd: root,
     env: { ...env, ...ENV, GIT_INDEX_FILE: index },
-    extendEnv: false,
-    stdin: options.input === undefined ? 'ignore' : 'pipe',
+    maxBuffer,
     timeout: TIMEOUT_MS,
-    reject: false,
+    windowsHide: true,
+  };
+  return new Promise((resolve) => {
+    const { stdin } = execFile('git', [...CONFIG, ...args], settings, (error, stdout, stderr) =>
+      resolve({ stdout: stdout.replace(/\n$/, ''), stderr, error }),
+    );
+    // If git leaves before it has read this, its exit code tells why.
+    stdin?.on('error', () => {}).end(input);
   });
 }
 
-export function gitError(command: string | undefined, result: { stderr?: string; shortMessage?: string }): GitError {
-  return new GitError(`git ${command} failed: ${result.stderr?.trim() || result.shortMessage}`);
-}
+export const gitError = (command: string | undefined, { stderr, error }: Outcome): Refusal =>
+  new Refusal('conflict', `git ${command} failed: ${stderr.trim() || error?.code || error?.signal}`);
 
 export async function git(repository: Repository, args: readonly string[], options?: Options): Promise<string> {
-  const result = await tryGit(repository, args, options);
-  if (result.failed) throw gitError(args[0], result);
-  return result.stdout;
+  const outcome = await tryGit(repository, args, options);
+  if (outcome.error) throw gitError(args[0], outcome);
+  return outcome.stdout;
 }
 
 /** Git's `-z` lists, in which any file name is safe. */
@@ -74,9 +81,10 @@ const looksTracked = (folder: string): boolean =>
 export async function findRoot(cwd: string, env: NodeJS.ProcessEnv): Promise<string | null> {
   const here = { root: cwd, env };
   const top = await tryGit(here, ['rev-parse', '--show-toplevel']);
-  if (top.code === 'ENOENT' && looksTracked(cwd)) throw new GitError('git is not on the PATH, and checkpoints need it');
-  if (top.code === 'ENOENT' || top.stderr?.includes('not a git repository')) return null;
-  if (top.failed) throw gitError('rev-parse', top);
-  const isIgnored = top.stdout !== cwd && (await tryGit(here, ['check-ignore', '-q', '.'])).exitCode === 0;
+  if (top.error?.code === 'ENOENT' && looksTracked(cwd))
+    throw new Refusal('conflict', 'git is not on the PATH, and checkpoints need it');
+  if (top.error?.code === 'ENOENT' || top.stderr.includes('not a git repository')) return null;
+  if (top.error) throw gitError('rev-parse', top);
+  const isIgnored = top.stdout !== cwd && !(await tryGit(here, ['check-ignore', '-q', '.'])).error;
   return isIgnored ? null : top.stdout;
 }

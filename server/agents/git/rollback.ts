@@ -1,7 +1,8 @@
 import { lstat, readdir, rm, rmdir } from 'node:fs/promises';
 import { posix } from 'node:path';
+import { Refusal } from '../../core/refusal.ts';
 import { saveCheckpoint, withIndex } from './checkpoint.ts';
-import { GitError, git, gitError, joinList, type Repository, splitList, tryGit } from './git.ts';
+import { git, gitError, joinList, type Repository, splitList, tryGit } from './git.ts';
 import { isSecret } from './secrets.ts';
 
 const SUBMODULE = '160000';
@@ -23,7 +24,7 @@ async function ignoredAmong(repository: Repository, paths: string[]): Promise<st
   // Without "./", a name that starts with a colon would be read as pathspec magic.
   const input = joinList(paths.map((path) => `./${path}`));
   const result = await tryGit(repository, ['check-ignore', '--no-index', '-z', '--stdin'], { input });
-  if (result.failed && result.exitCode !== 1) throw gitError('check-ignore', result);
+  if (result.error && result.error.code !== 1) throw gitError('check-ignore', result);
   return splitList(result.stdout).map((path) => path.slice(2));
 }
 
@@ -64,7 +65,7 @@ async function apply(repository: Repository, index: string, differences: Differe
 /** Puts the files back as `targetRef` has them, after saving the present ones under `savedRef`. */
 export async function rollBack(repository: Repository, targetRef: string, savedRef: string): Promise<Restoration> {
   const target = await tryGit(repository, ['rev-parse', '--quiet', '--verify', `${targetRef}^{commit}`]);
-  if (target.failed) throw new GitError(`There is no checkpoint ${targetRef} in ${repository.root}`);
+  if (target.error) throw new Refusal('not_found', `There is no checkpoint ${targetRef} in ${repository.root}`);
   const saved = await saveCheckpoint(repository, savedRef);
 
   const raw = await git(repository, ['diff-tree', '-r', '-z', '--raw', saved.commit, target.stdout]);

@@ -42,7 +42,7 @@ export class Excerpt {
 
   push(chunk: Buffer) {
     const head = chunk.subarray(0, this.#room);
-    if (head.length > 0) this.#head.push(head);
+    if (head.length > 0) this.#head.push(Buffer.from(head));
     this.#room -= head.length;
     this.#tail.push(chunk.subarray(head.length));
   }

@@ -17,7 +17,7 @@ export class JsonLines {
 
   constructor(
     private readonly onObject: (value: unknown) => void,
-    private readonly onText: (text: string) => void,
+    private readonly onText: (text: Buffer) => void,
   ) {}
 
   push(chunk: Buffer): void {
@@ -30,19 +30,19 @@ export class JsonLines {
   }
 
   end(): void {
-    const text = this.#unfinished.take().toString();
+    const lines = this.#unfinished.take();
     let read = 0;
     // An object may follow other text on its line, when something else printed with no line break.
-    for (let start = text.indexOf('{"'); start !== -1; ) {
-      const lineEnd = text.indexOf('\n', start) + 1 || text.length;
-      const value = parse(text.slice(start, lineEnd));
+    for (let start = lines.indexOf('{"'); start !== -1; ) {
+      const lineEnd = lines.indexOf(NEWLINE, start) + 1 || lines.length;
+      const value = parse(lines.toString('utf8', start, lineEnd));
       if (value !== undefined) {
-        if (start > read) this.onText(text.slice(read, start));
+        if (start > read) this.onText(lines.subarray(read, start));
         this.onObject(value);
         read = lineEnd;
       }
-      start = text.indexOf('{"', lineEnd);
+      start = lines.indexOf('{"', lineEnd);
     }
-    if (read < text.length) this.onText(text.slice(read));
+    if (read < lines.length) this.onText(lines.subarray(read));
   }
 }

@@ -1,9 +1,11 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { Step } from '../../core/respawn/model.ts';
-import { clip } from './excerpt.ts';
+import { clip, storable, Tail } from './excerpt.ts';
 
 const KiB = 1024;
 const HEAD_LENGTH = 2048 * KiB;
 const TAIL_LENGTH = 128 * KiB;
+const PIECE_BYTES = 16 * KiB;
 const BATCH_LENGTH = 128 * KiB;
 /** What a step costs beside its text, so that a flood of tiny ones is bounded too. */
 const STEP_OVERHEAD = 32;
@@ -20,6 +22,8 @@ export class StepQueue {
   #tail: Step[] = [];
   #tailLength = 0;
   #leftOut = 0;
+  readonly #plainTail = new Tail(TAIL_LENGTH);
+  readonly #decoders = { output: new StringDecoder(), stderr: new StringDecoder() };
 
   get isEmpty(): boolean {
     return this.#ready.length === 0;
@@ -43,7 +47,18 @@ export class StepQueue {
     }
   }
 
+  /** A flood stays undecoded, since strings that are made only to be dropped would swell the heap. */
+  pushPlain(type: 'output' | 'stderr', bytes: Buffer): void {
+    let at = 0;
+    for (; at < bytes.length && this.#room > 0; at += PIECE_BYTES) {
+      this.push(type, this.#decoders[type].write(bytes.subarray(at, at + PIECE_BYTES)));
+    }
+    this.#plainTail.push(bytes.subarray(at));
+  }
+
   releaseTail(): void {
+    const plain = storable(this.#plainTail.take().toString());
+    if (plain) this.#ready.push({ type: 'output', text: plain });
     if (this.#leftOut > 0) {
       this.#ready.push({
         type: 'notice',

@@ -1,5 +1,5 @@
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { execa } from 'execa';
 
 /** A process, known by more than its id, which the system will give to another. */
 export interface Identity {
@@ -59,8 +59,14 @@ const PS_LINE = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+[^Z\s]\S*\s+(\w+ \w+ +\d+ [\d:]+ \d
 
 async function ps(...selection: string[]): Promise<ProcessEntry[]> {
   const columns = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'command'].flatMap((name) => ['-o', `${name}=`]);
-  const { stdout } = await execa('ps', [...selection, ...columns], { env: { LC_ALL: 'C', TZ: 'UTC' }, reject: false });
-  return [...(stdout ?? '').matchAll(PS_LINE)].map(([, pid, parent, group, started, rest = '']) => ({
+  const options = { env: { ...process.env, LC_ALL: 'C', TZ: 'UTC' }, maxBuffer: Number.POSITIVE_INFINITY };
+  const listing = await new Promise<string>((resolve, reject) => {
+    // It exits 1 when no process matches.
+    execFile('ps', [...selection, ...columns], options, (error, stdout) =>
+      error && error.code !== 1 ? reject(error) : resolve(stdout),
+    );
+  });
+  return [...listing.matchAll(PS_LINE)].map(([, pid, parent, group, started, rest = '']) => ({
     pid: Number(pid),
     parent: Number(parent),
     group: Number(group),
