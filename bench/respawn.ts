@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchServer } from '../e2e/support/server.ts';
+import { memoryMiB, percentile, timed, timeRuns } from './timing.ts';
 
 const ITERATIONS = 200;
 const FILES = 1000;
@@ -56,15 +57,12 @@ async function runToEnd(options: object): Promise<number> {
 async function overhead(name: string, targetMs: number, cwd: string, command: string[], checkCommand?: string) {
   const check = checkCommand ? `sh -c ${checkCommand};` : '';
   const script = `for i in $(seq ${ITERATIONS}); do "$@" < /dev/null; ${check} done; true`;
-  const began = performance.now();
-  execFileSync('sh', ['-c', script, 'sh', ...command], { cwd });
-  const bare = (performance.now() - began) / ITERATIONS;
+  const bare = (await timed(async () => execFileSync('sh', ['-c', script, 'sh', ...command], { cwd }))) / ITERATIONS;
   const whole = (await runToEnd({ cwd, command, checkCommand, maxIterations: ITERATIONS })) / ITERATIONS;
   report(name, whole - bare, 'ms added an iteration', targetMs, ` (bare ${bare.toFixed(1)})`);
 }
 
-const memoryMb = (field: string) =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))?.[1]) / 1024;
+const peakMiB = () => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))?.[1]) >> 10;
 
 /** On a fresh server, whose heap has no room left over from other work. */
 async function flood(name: string, print: string, profile?: 'claude') {
@@ -72,10 +70,11 @@ async function flood(name: string, print: string, profile?: 'claude') {
   server = await launchServer();
   const agent = (line: string) => ['sh', '-c', `${line}; echo; echo '{"type":"result","result":"Printed"}'`];
   await runToEnd({ command: agent('true'), profile, maxIterations: 1 });
+  // This resets the peak.
   writeFileSync(`/proc/${server.pid}/clear_refs`, '5');
-  const before = memoryMb('VmRSS');
+  const before = memoryMiB(server.pid);
   const ms = await runToEnd({ command: agent(`${print} | head -c 200000000`), profile, maxIterations: 1 });
-  report(name, memoryMb('VmHWM') - before, 'MB more at the peak', 50, ` (${(ms / 1000).toFixed(1)} s)`);
+  report(name, peakMiB() - before, 'MiB more at the peak', 50, ` (${(ms / 1000).toFixed(1)} s)`);
 }
 
 async function contention() {
@@ -83,16 +82,11 @@ async function contention() {
   const floods = await Promise.all([1, 2, 3, 4, 5].map(() => start({ command: ['yes'] })));
   await sleep(1000);
   const { loopId } = (await trpc.loops.start.mutate({ kind: 'plain', topic: 'Count' })).loop;
-  const times: number[] = [];
-  for (let iteration = 1; iteration <= 500; iteration++) {
-    const began = performance.now();
-    await server.operator.call('acknowledge_agent_response', { loopId, iteration, agentResponse: 'next' });
-    times.push(performance.now() - began);
-  }
-  report('An ack beside five agents printing flat out, p99', times.sort((a, b) => a - b)[494] as number, 'ms');
-  const began = performance.now();
-  await trpc.loops.bulk.mutate({ action: 'stop', loopIds: floods });
-  report('Stopping those five', performance.now() - began, 'ms');
+  const times = await timeRuns(500, (run) =>
+    server.operator.call('acknowledge_agent_response', { loopId, iteration: run + 1, agentResponse: 'next' }),
+  );
+  report('An ack beside five agents printing flat out, p99', percentile(times, 0.99), 'ms');
+  report('Stopping those five', await timed(() => trpc.loops.bulk.mutate({ action: 'stop', loopIds: floods })), 'ms');
 }
 
 try {
