@@ -2,7 +2,7 @@
 import type { ClientId } from './clients.ts';
 import type { Message, MessageReader } from './transcript.ts';
 
-export interface Dialect {
+interface Dialect {
   readonly read: MessageReader;
   readonly carryOn: (text: string) => object;
 }
@@ -77,7 +77,9 @@ function readVsCode(line: unknown): Message | undefined {
 
 const block = (reason: string) => ({ decision: 'block', reason });
 
-export const DIALECTS: Partial<Record<ClientId, Dialect>> = {
+export type HookClient = Exclude<ClientId, 'opencode'>;
+
+export const DIALECTS: Record<HookClient, Dialect> = {
   claude: { read: readClaude, carryOn: block },
   codex: { read: readCodex, carryOn: block },
   gemini: { read: readGemini, carryOn: block },

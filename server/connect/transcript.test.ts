@@ -34,7 +34,7 @@ describe.each(Object.keys(DIALECTS))('%s', (client) => {
 
   test("finds the hook's delivery, and the last words since", () => {
     const turn = [hook(PROMPT), agent('Looking.'), tool('stploop'), agent('Done: é 🙂')];
-    expect(read(client, [...start, ...turn])).toEqual({ markers: [], heard: { delivery }, reply: 'Done: é 🙂' });
+    expect(read(client, [...start, ...turn])).toEqual({ markers: [MARKER], heard: { delivery }, reply: 'Done: é 🙂' });
   });
 
   test('a user message after the delivery hides it', () => {
@@ -55,6 +55,12 @@ test('reads past lines longer than a chunk, and past a half-written one', () => 
   const reply = 'é'.repeat(1_500_000);
   const lines = [user('go'), tool(MARKER), tool('x'.repeat(2_500_000)), agent(reply)];
   expect(read('claude', lines, '\n{"type":"user","mess')).toEqual({ markers: [MARKER], heard: { typed: 'go' }, reply });
+});
+
+test('finds a marker that lies across two chunks', () => {
+  for (let padding = 512 * 1024 - 200; padding < 512 * 1024; padding += 20) {
+    expect(read('claude', [user('go'), tool(MARKER + 'x'.repeat(padding))]).markers).toEqual([MARKER]);
+  }
 });
 
 test("Claude Code's subagents, summaries and other hooks are not the user", () => {

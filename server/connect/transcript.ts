@@ -21,32 +21,53 @@ export interface LastTurn {
   readonly reply: string;
 }
 
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 512 * 1024;
+/** Longer than any sign, so that none is missed where two chunks meet. */
+const OVERLAP_BYTES = 256;
 const NEWLINE = 0x0a;
 
-function* linesFromEnd(file: string): Generator<Buffer> {
+/** Each chunk is good only until the next is asked for. */
+function* chunksFromEnd(file: string, overlap: number): Generator<Buffer> {
   const descriptor = openSync(file, 'r');
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES + overlap);
   try {
-    let later: Buffer[] = [];
     for (let end = fstatSync(descriptor).size; end > 0; end -= CHUNK_BYTES) {
-      let chunk = Buffer.allocUnsafe(Math.min(end, CHUNK_BYTES));
-      readSync(descriptor, chunk, 0, chunk.length, end - chunk.length);
-      for (let at = chunk.lastIndexOf(NEWLINE); at >= 0; at = chunk.lastIndexOf(NEWLINE)) {
-        yield later.length > 0 ? Buffer.concat([chunk.subarray(at + 1), ...later]) : chunk.subarray(at + 1);
-        later = [];
-        chunk = chunk.subarray(0, at);
-      }
-      later.unshift(chunk);
+      const start = Math.max(0, end - CHUNK_BYTES);
+      yield buffer.subarray(0, readSync(descriptor, buffer, 0, end - start + overlap, start));
     }
-    yield Buffer.concat(later);
   } finally {
     closeSync(descriptor);
   }
 }
 
-function messageIn(line: Buffer, read: MessageReader): Message | undefined {
+function* linesFromEnd(file: string): Generator<string> {
+  let later: Buffer[] = [];
+  for (let chunk of chunksFromEnd(file, 0)) {
+    for (let at = chunk.lastIndexOf(NEWLINE); at >= 0; at = chunk.lastIndexOf(NEWLINE)) {
+      yield Buffer.concat([chunk.subarray(at + 1), ...later]).toString();
+      later = [];
+      chunk = chunk.subarray(0, at);
+    }
+    later.unshift(Buffer.from(chunk));
+  }
+  yield Buffer.concat(later).toString();
+}
+
+/** The markers near the transcript's last sign. Nothing, if it has no sign at all. */
+function latestMarkers(file: string): string[] | undefined {
+  // A search runs by its first byte, and this one is rare.
+  const needle = SIGN.slice(SIGN.indexOf('k'));
+  for (const chunk of chunksFromEnd(file, OVERLAP_BYTES)) {
+    if (!chunk.includes(needle)) continue;
+    const text = chunk.toString('latin1');
+    const markers = findMarkers(text).reverse();
+    if (markers.length > 0 || findDelivery(text)) return [...new Set(markers)];
+  }
+}
+
+function messageIn(line: string, read: MessageReader): Message | undefined {
   try {
-    return read(JSON.parse(line.toString()));
+    return read(JSON.parse(line));
   } catch {
     // The client may be halfway through writing its last line.
     return undefined;
@@ -55,26 +76,17 @@ function messageIn(line: Buffer, read: MessageReader): Message | undefined {
 
 /** Nothing, for a conversation that has never been in a loop. */
 export function readLastTurn(file: string, read: MessageReader): LastTurn | undefined {
-  const sign = Buffer.from(SIGN);
-  const markers = new Set<string>();
-  let heard: LastTurn['heard'] | undefined;
-  let hasLooped = false;
+  const markers = latestMarkers(file);
+  if (!markers) return;
   let reply = '';
-
   for (const line of linesFromEnd(file)) {
-    if (line.includes(sign)) {
-      const text = line.toString();
-      for (const marker of findMarkers(text).reverse()) markers.add(marker);
-      hasLooped ||= markers.size > 0 || findDelivery(text) !== undefined;
-    }
-    const message = heard ? undefined : messageIn(line, read);
+    const message = messageIn(line, read);
     if (message?.from === 'agent') {
       reply ||= message.text.trim();
     } else if (message) {
       const delivery = findDelivery(message.text);
-      if (delivery) heard = { delivery };
-      else if (message.from === 'user') heard = { typed: message.text };
+      if (delivery) return { markers, heard: { delivery }, reply };
+      if (message.from === 'user') return { markers, heard: { typed: message.text }, reply };
     }
-    if (heard && hasLooped) return { markers: [...markers], heard, reply };
   }
 }

@@ -29,6 +29,8 @@ export const wiring: Record<Client, (modelUrl: string) => Wiring> = {
       '.codex/config.toml': `model = "mock-model"
 model_provider = "mock"
 check_for_update_on_startup = false
+# Wait for MCP servers however busy the machine is, where the default is one second.
+mcp_optional_startup_grace_ms = 0
 
 [model_providers.mock]
 name = "mock"

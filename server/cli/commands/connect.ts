@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import { CLIENT_IDS, CLIENTS, type ClientId } from '../../connect/clients.ts';
+import type { HookClient } from '../../connect/dialects.ts';
 import { examples, jsonOption } from '../options.ts';
 import type { ConnectOptions } from './connect/set-up.ts';
 
@@ -42,7 +43,7 @@ export function addConnectCommands(program: Command): void {
     .addArgument(clientArgument(CLIENT_IDS.filter((id) => CLIENTS[id].hook)))
     .addOption(connectionOption())
     .addHelpText('after', examples('ackloop connect claude --write --hook   # makes Claude Code run it'))
-    .action(async (client: ClientId, options: { connection?: string }) =>
+    .action(async (client: HookClient, options: { connection?: string }) =>
       (await import('./connect/hook.ts')).runHook(client, options.connection),
     );
 }

@@ -10,12 +10,19 @@ import {
 } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import pRetry from 'p-retry';
-import { type Connection, urlOf } from '../../../connect/connection.ts';
+import { agentConnection, type Connection, urlOf } from '../../../connect/connection.ts';
 import { Refusal } from '../../../core/refusal.ts';
-import { agentConnection, agentName, clientFor, isUnreachable } from './agent-client.ts';
+import { createClient } from '../../client.ts';
+import { agentName } from './agent-name.ts';
 
 // Some clients give a call only 60 s.
-const PATIENCE = { maxRetryTime: 45_000, retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTimeout: 1000 };
+const PATIENCE = {
+  maxRetryTime: 45_000,
+  retries: Number.POSITIVE_INFINITY,
+  minTimeout: 100,
+  maxTimeout: 1000,
+  shouldRetry: ({ error }: { error: Error }) => error instanceof Refusal && error.code === 'unavailable',
+};
 // Some clients do not start until every server has, and Ackloop may simply be off today.
 const START_PATIENCE_MS = 5000;
 const INTERNAL_ERROR = -32603;
@@ -44,10 +51,9 @@ async function fetchFromServer(connection: Connection, init: RequestInit | undef
 
 export async function runProxy(connectionFile: string | undefined): Promise<void> {
   const connection = agentConnection(connectionFile);
-  await pRetry(() => agentName(clientFor(connection)), {
+  await pRetry(() => agentName(createClient({ url: urlOf(connection), token: connection.token })), {
     ...PATIENCE,
     maxRetryTime: START_PATIENCE_MS,
-    shouldRetry: ({ error }) => isUnreachable(error),
   });
 
   const stdio = new StdioServerTransport();
@@ -77,7 +83,6 @@ export async function runProxy(connectionFile: string | undefined): Promise<void
     const response = await pRetry(() => exchange(request, signal), {
       ...PATIENCE,
       signal,
-      shouldRetry: ({ error }) => isUnreachable(error),
     }).catch(
       ({ message }: Error): JSONRPCMessage => ({ jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } }),
     );

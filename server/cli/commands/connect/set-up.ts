@@ -1,4 +1,5 @@
 import { CLIENTS, type ClientId } from '../../../connect/clients.ts';
+import { connectionWith } from '../../../connect/connection.ts';
 import {
   connectionFileOf,
   editedConfigs,
@@ -11,7 +12,7 @@ import { checkHasHook, closingSteps, firstMessageFor, type Step, stepsByHand } f
 import { Refusal } from '../../../core/refusal.ts';
 import { connect, localDataDir } from '../../client.ts';
 import { type JsonOption, show } from '../../terminal.ts';
-import { agentName } from './agent-client.ts';
+import { agentName } from './agent-name.ts';
 
 export interface ConnectOptions extends JsonOption {
   readonly write?: boolean;
@@ -32,7 +33,6 @@ export async function connectClient(client: ClientId, options: ConnectOptions): 
   if (options.token !== undefined) process.env.ACKLOOP_TOKEN = options.token;
   const server = connect();
   const { url } = server;
-  const dataDir = localDataDir();
   const serversFile = CLIENTS[client].serversFile(localPlaces());
   const isInGit = !options.stdio && mayBeCommitted(serversFile);
   const stdio = options.stdio || isInGit;
@@ -41,9 +41,8 @@ export async function connectClient(client: ClientId, options: ConnectOptions): 
 
   const agent = options.token ? await agentName(server) : (options.agent ?? client);
   const token = options.token ?? (await server.trpc.agents.createToken.mutate({ name: agent })).token;
-  const setUp = { client, url, token, stdio, hook, connectionFile: connectionFileOf(dataDir, agent) };
-  if (stdio || hook)
-    saveConnection(setUp.connectionFile, process.env.ACKLOOP_URL ? { token, url } : { token, dataDir });
+  const setUp = { client, url, token, stdio, hook, connectionFile: connectionFileOf(localDataDir(), agent) };
+  if (stdio || hook) saveConnection(setUp.connectionFile, connectionWith(token));
 
   const written = write ? install(setUp) : [];
   const steps = [...(write ? [] : stepsByHand(setUp, localPlaces())), ...closingSteps(setUp)];

@@ -1,0 +1,52 @@
+// The hook's call to the server. It uses node:http, since loading fetch would cost more than all the rest of the hook.
+import type { IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Step } from '../core/bridge/signs.ts';
+import type { TurnEnd } from '../core/bridge/turn-end.ts';
+import { Refusal } from '../core/refusal.ts';
+import { type Connection, urlOf } from './connection.ts';
+
+// Every client's default timeout for a hook is 30 s or more.
+const WAIT_MS = 22_000;
+const GIVE_UP_MS = 28_000;
+/** Long enough in all for a server to restart. */
+const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000];
+
+async function post(connection: Connection, body: object, signal: AbortSignal): Promise<Step> {
+  const url = new URL(`${urlOf(connection)}/api/bridge`);
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const options = { method: 'POST', headers: { authorization: `Bearer ${connection.token}` }, agent: false, signal };
+  const { status, answer } = await new Promise<IncomingMessage>((resolve, reject) =>
+    request(url, options, resolve).on('error', reject).end(JSON.stringify(body)),
+  )
+    .then(async (response) => ({ status: response.statusCode ?? 500, answer: await json(response) }))
+    .catch(({ message }: Error) => {
+      throw new Refusal('unavailable', `Cannot reach the server at ${url.origin} (${message}).`);
+    });
+  if (status === 200) return answer as Step;
+  const message = (answer as { error?: { message?: string } } | null)?.error?.message;
+  throw new Refusal(
+    status >= 500 ? 'unavailable' : 'invalid_input',
+    message ?? `The server answered with status ${status}.`,
+  );
+}
+
+/** The call names its iteration, so it is safe to repeat. */
+export async function callBridge(connection: Connection, turn: TurnEnd): Promise<Step> {
+  const startedAt = Date.now();
+  const signal = AbortSignal.timeout(GIVE_UP_MS);
+  for (let tries = 0; ; tries++) {
+    try {
+      return await post(
+        connection,
+        { ...turn, waitSeconds: Math.max(0, startedAt + WAIT_MS - Date.now()) / 1000 },
+        signal,
+      );
+    } catch (error) {
+      const delay = error instanceof Refusal && error.code === 'unavailable' ? RETRY_DELAYS_MS[tries] : undefined;
+      if (delay === undefined || Date.now() + delay > startedAt + GIVE_UP_MS) throw error;
+      await sleep(delay);
+    }
+  }
+}
