@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { initTRPC, type TRPC_ERROR_CODE_KEY, TRPCError } from '@trpc/server';
 import { ZodError } from 'zod';
+import { tooLarge } from '../core/limits.ts';
 import type { Role } from '../core/model.ts';
 import { Refusal, type RefusalCode } from '../core/refusal.ts';
 import type { Caller } from './access.ts';
@@ -36,6 +37,8 @@ export const publicProcedure = t.procedure.use(async ({ next }) => {
   const result = await next();
   if (result.ok) return result;
   const { cause, code: raisedCode } = result.error;
+  if (raisedCode === 'PAYLOAD_TOO_LARGE')
+    throw new TRPCError({ code: raisedCode, message: tooLarge('request body').message });
   if (raisedCode !== 'INTERNAL_SERVER_ERROR' && !(cause instanceof ZodError)) return result;
   const { code, message } = cause instanceof ZodError ? invalidInput(cause) : asRefusal(cause);
   throw new TRPCError({ code: TRPC_CODES[code], message });

@@ -23,13 +23,15 @@ export interface Surroundings {
 export const SYSTEM: Actor = { role: 'system', name: 'ackloop', via: 'runner' };
 export const TIMER: Actor = { ...SYSTEM, via: 'timer' };
 
-/** Thrown for a row that may be in the store alone. The engine fetches it and runs the command again. */
+export interface LookUp {
+  readonly table: TableName;
+  readonly where: Readonly<Record<string, string | number>>;
+  readonly key: string;
+}
+
+/** Thrown for rows that may be in the store alone. The engine fetches them and runs the command again. */
 export class NotLoaded {
-  constructor(
-    readonly table: TableName,
-    readonly where: Readonly<Record<string, string | number>>,
-    readonly key: string,
-  ) {}
+  constructor(readonly lookUps: readonly LookUp[]) {}
 }
 
 type Counter = 'loops' | 'iterations' | 'replies' | 'requests' | 'events';
@@ -64,7 +66,7 @@ export class Transaction {
 
   /** Any row, live or not. */
   find<Name extends TableName>(table: Name, id: Rows[Name]['id']): Rows[Name] | undefined {
-    return this.world.tables[table].rows.get(id) ?? this.#search(table, { id });
+    return this.world.tables[table].rows.get(id) ?? this.#search(table, [{ id }]);
   }
 
   /** A row that another row refers to. */
@@ -72,6 +74,15 @@ export class Transaction {
     const row = this.find(table, id);
     if (!row) throw new Error(`${table} ${id} is missing from the store`);
     return row;
+  }
+
+  /** Fetches these rows together, which spares running the rule again for each. */
+  prefetch<Name extends TableName>(table: Name, ids: readonly Rows[Name]['id'][]): void {
+    const { rows } = this.world.tables[table];
+    this.#search(
+      table,
+      [...new Set(ids)].flatMap((id) => (rows.has(id) ? [] : [{ id }])),
+    );
   }
 
   /** The rows in memory: all live ones, and any others that this batch has touched. */
@@ -83,7 +94,7 @@ export class Transaction {
     for (const iteration of this.world.tables.Iteration.group(loop.id)) {
       if (iteration.number === number) return iteration;
     }
-    this.#search('Iteration', { loopId: loop.id, number });
+    this.#search('Iteration', [{ loopId: loop.id, number }]);
     throw new Error(`Iteration ${number} of ${loop.id} is missing from the store`);
   }
 
@@ -130,8 +141,10 @@ export class Transaction {
     return this.record(kind, { loopId: loop.id, iteration, requestId, agent: loop.agent, reason, data }, actor);
   }
 
-  #search(table: TableName, where: NotLoaded['where']): undefined {
-    const key = `${table} ${Object.values(where).join(' ')}`;
-    if (!this.journal.searched.has(key)) throw new NotLoaded(table, where, key);
+  #search(table: TableName, wheres: readonly LookUp['where'][]): undefined {
+    const lookUps = wheres
+      .map((where) => ({ table, where, key: `${table} ${Object.values(where).join(' ')}` }))
+      .filter(({ key }) => !this.journal.searched.has(key));
+    if (lookUps.length > 0) throw new NotLoaded(lookUps);
   }
 }

@@ -2,7 +2,7 @@ import { forgiveDowntime, needsHeartbeat, takeDueDeadlines } from '../core/deadl
 import { type Change, Journal } from '../core/journal.ts';
 import type { Actor } from '../core/model.ts';
 import { Refusal } from '../core/refusal.ts';
-import { NotLoaded, type Rule, type Surroundings, TIMER, Transaction } from '../core/transaction.ts';
+import { type LookUp, NotLoaded, type Rule, type Surroundings, TIMER, Transaction } from '../core/transaction.ts';
 import type { StoredRow, World } from '../core/world.ts';
 import { log, messageOf } from '../log.ts';
 import { Outrun, type RowFault, type Store } from '../store/store.ts';
@@ -73,18 +73,20 @@ export class Batch {
     }
   }
 
-  async #decideWith(missing: NotLoaded, actor: Actor, rule: Rule<unknown>): Promise<Verdict> {
-    try {
-      await this.#fetch(missing);
-    } catch (error) {
-      if (error instanceof Outrun) throw error;
-      const message = `The store has a fault at ${missing.key} (${messageOf(error)}). Try again, or restore a backup.`;
-      return { ok: false, error: new Refusal('unavailable', message) };
+  async #decideWith({ lookUps }: NotLoaded, actor: Actor, rule: Rule<unknown>): Promise<Verdict> {
+    for (const lookUp of lookUps) {
+      try {
+        await this.#fetch(lookUp);
+      } catch (error) {
+        if (error instanceof Outrun) throw error;
+        const message = `The store has a fault at ${lookUp.key} (${messageOf(error)}). Try again, or restore a backup.`;
+        return { ok: false, error: new Refusal('unavailable', message) };
+      }
     }
     return this.#decide(actor, rule);
   }
 
-  async #fetch({ table, where, key }: NotLoaded): Promise<void> {
+  async #fetch({ table, where, key }: LookUp): Promise<void> {
     const row = await this.store.find(table, where);
     this.#journal.searched.add(key);
     if (!row) return;

@@ -26,6 +26,9 @@ export interface Commit {
   readonly events: readonly Event[];
 }
 
+const canSetAside = ({ table, id }: RowFault, earlier: readonly RowFault[]) =>
+  table !== 'Meta' && !earlier.some((fault) => fault.table === table && fault.id === id);
+
 /** The one road for every change: decide, commit, then answer and notify. */
 export class Engine {
   /** Outside a rule or a commit listener, this may hold changes that are not committed yet. */
@@ -134,7 +137,7 @@ export class Engine {
       this.#timer.wakeWithin(this.world.soonest - this.now());
     } catch (error) {
       await this.store.rollback();
-      if (error instanceof RowFault && error.table !== 'Meta') await this.#runWithout(error, jobs, faults);
+      if (error instanceof RowFault && canSetAside(error, faults)) await this.#runWithout(error, jobs, faults);
       else if (!(error instanceof Outrun) || reruns === MAX_RERUNS) this.#fail(jobs, error);
       else if (jobs.every(({ rule }) => rule === catchUp)) this.#stepAside(jobs);
       else await this.#runBatch(jobs, reruns + 1, faults);

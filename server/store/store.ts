@@ -14,7 +14,7 @@ export class Outrun extends Error {
   override readonly message = 'another server kept committing first';
 }
 
-/** From `commit`: this one row cannot be updated. Nothing was stored. */
+/** From `commit`: this one row, or a new row of this loop, cannot be written. Nothing was stored. */
 export class RowFault extends Error {
   constructor(
     readonly table: TableName,

@@ -71,6 +71,10 @@ export const loopTools = {
         const after = Number.parseInt(input.cursor || '0', 10);
         const rest = visibleLoops(tx).filter(({ number }) => number > after);
         const page = rest.slice(0, LOOPS_PER_PAGE);
+        tx.prefetch(
+          'Topic',
+          page.map(({ id }) => id),
+        );
         return {
           loops: page.map((loop) => viewOf(tx, loop)),
           cursor: rest.length > page.length ? `${page.at(-1)?.number}` : null,

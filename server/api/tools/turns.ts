@@ -59,10 +59,20 @@ function pollAll(tx: Transaction, limit: number) {
   const live = tx.actor.role === 'agent' ? loops.filter(({ kind }) => kind === 'ai2ai') : [];
   // Two conversations may share a token, and neither may take the other's prompt.
   const isAmbiguous = live.length > 1;
+  const offered = loops.filter((loop) => !(isAmbiguous && loop.kind === 'ai2ai'));
+  const first = offered.filter(({ pendingId }) => pendingId !== null).slice(0, limit);
+  tx.prefetch(
+    'Topic',
+    first.map(({ id }) => id),
+  );
+  tx.prefetch(
+    'Reply',
+    first.flatMap(({ lastReply }) => lastReply?.id ?? []),
+  );
   const prompts: Prompt[] = [];
-  for (const loop of loops) {
+  for (const loop of offered) {
     if (prompts.length === limit) break;
-    const prompt = isAmbiguous && loop.kind === 'ai2ai' ? null : handOut(tx, loop, 'poll');
+    const prompt = handOut(tx, loop, 'poll');
     if (prompt) prompts.push(prompt);
   }
   if (isAmbiguous) {

@@ -39,6 +39,7 @@ export function withdrawStopRequest(tx: Transaction, loop: Loop): void {
   if (loop.stopRequestId === null) return;
   const request = tx.get('Request', loop.stopRequestId);
   tx.update('Loop', loop, { stopRequestId: null });
-  if (request.stopLoopIds?.some((id) => tx.world.tables.Loop.rows.get(id)?.stopRequestId === request.id)) return;
+  // From the end, since stopping many loops goes through them from the start.
+  if (request.stopLoopIds?.findLast((id) => tx.world.tables.Loop.rows.get(id)?.stopRequestId === request.id)) return;
   decide(tx, request, loop.status === 'stopped' ? 'proceed' : 'abort', { reason: `the loop is ${loop.status}` });
 }

@@ -24,6 +24,12 @@ function decode({ type }: Column, value: unknown): unknown {
   return type === 'BOOLEAN' ? value === 1 : value;
 }
 
+/** A broken constraint is one row's fault. Any other error is the whole store's. */
+function blame(table: TableName, id: unknown, error: unknown): unknown {
+  const { code, message } = error as { code?: string; message: string };
+  return code?.startsWith('SQLITE_CONSTRAINT') ? new RowFault(table, id as string, message) : error;
+}
+
 /** Prepared reads and writes for one table of Prisma's schema, in the formats that Prisma itself uses. */
 export class SqliteTable {
   readonly #columns: Column[];
@@ -49,7 +55,11 @@ export class SqliteTable {
   }
 
   insert(row: Row): void {
-    this.#insert.run(this.#columns.map((column) => encode(column, row[column.name])));
+    try {
+      this.#insert.run(this.#columns.map((column) => encode(column, row[column.name])));
+    } catch (error) {
+      throw row.loopId ? blame('Loop', row.loopId, error) : error;
+    }
   }
 
   /** Writes only the columns that differ, which leaves the indexes on the others alone. */
@@ -72,8 +82,7 @@ export class SqliteTable {
     try {
       if (statement.run(values, row.id, before.version).changes === 1) return;
     } catch (error) {
-      const { code, message } = error as { code?: string; message: string };
-      throw code?.startsWith('SQLITE_CONSTRAINT') ? new RowFault(this.name, row.id as string, message) : error;
+      throw blame(this.name, row.id, error);
     }
     throw new RowFault(this.name, row.id as string, 'another program has changed it');
   }
