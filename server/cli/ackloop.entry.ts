@@ -1,22 +1,8 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { refusalIn } from './client.ts';
-import { createProgram } from './program.ts';
-import { printError } from './terminal.ts';
+// The hook runs on every turn of an agent, so it skips loading the other commands.
+const args = process.argv.slice(2);
+const ranHook =
+  args[0] === 'hook' && (await (await import('./commands/connect/hook.ts')).runHookDirectly(args.slice(1)));
+if (!ranHook) await import('./main.ts');
 
-const FAILED = 1;
-const USAGE = 2;
-
-// A reader such as `head` may stop early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : FAILED));
-
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : USAGE;
-  } else {
-    printError(`ackloop: ${error instanceof Error ? error.message : error}`);
-    process.exitCode = refusalIn(error)?.code === 'invalid_input' ? USAGE : FAILED;
-  }
-}
+export {};
