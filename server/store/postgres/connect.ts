@@ -23,8 +23,8 @@ export const clientConfig = (url: string): pg.ClientConfig => ({
   keepAlive: true,
 });
 
-/** With one of these unescaped in a password, the rest of it would be read, and reported, as the host or database. */
-const SPLIT_PASSWORD = /^[^/]*\/\/[^/?#@]*:[^/?#@]*[/?#][^=]*@/;
+/** After an unescaped / ? or #, parts of a password would be read, and reported, as the host and database. */
+const SPLIT_PASSWORD = /^[^/]*\/\/[^/?#]*(?:[/#][^?]*|[^?]*\?[^=]*)@/;
 
 function newClient(url: string, config: pg.ClientConfig): pg.Client {
   try {

@@ -46,7 +46,7 @@ export class PostgresStore implements Store {
   async begin(known: Meta, lock: boolean): Promise<BatchStart> {
     this.#isLocked = lock;
     const statements = [...(lock ? [LOCK] : []), statusSince(known)];
-    const { now, revision, migrations, news } = await this.#session.send<Status>(...statements);
+    const { now, revision, migrations, news } = await this.#read<Status>(...statements);
     if (migrations !== this.migrations)
       throw new Error('a newer Ackloop has migrated the database; upgrade this server');
     // The revision may grow past ours again, but along another history.
@@ -58,12 +58,7 @@ export class PostgresStore implements Store {
 
   async find<Name extends TableName>(table: Name, where: Readonly<Record<string, string | number>>) {
     this.#expectSession();
-    const found = await this.#session
-      .send<{ row: Rows[Name] } | undefined>(findStatement(table, where))
-      .catch((error) => {
-        this.#expectSession();
-        throw error;
-      });
+    const found = await this.#read<{ row: Rows[Name] } | undefined>(findStatement(table, where));
     if (found && 'version' in found.row && found.row.version > this.#revision && !this.#isLocked) throw new Outrun();
     return found?.row;
   }
@@ -95,6 +90,14 @@ export class PostgresStore implements Store {
     const forget = { text: 'DELETE FROM "Receipt" WHERE server = $1', values: [this.#server] };
     if (this.#session.isOpen) await this.#session.send(forget).catch(() => {});
     await this.#session.close();
+  }
+
+  #read<Row>(...statements: (string | QueryConfig)[]): Promise<Row> {
+    const wasOpen = this.#session.isOpen;
+    return this.#session.send<Row>(...statements).catch((error) => {
+      if (wasOpen) this.#expectSession();
+      throw error;
+    });
   }
 
   /** A batch that has lost its connection has lost any lock too, so it starts again. */
