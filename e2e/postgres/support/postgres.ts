@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import which from 'which';
 import { closedPort } from './ports.ts';
@@ -11,12 +11,10 @@ const DEBIAN = '/usr/lib/postgresql';
 /** Debian keeps PostgreSQL's programs off the PATH. */
 export function postgresProgram(name: string): string {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
-  const initdb = [
-    which.sync('initdb', { nothrow: true }),
-    ...versions.map((version) => `${DEBIAN}/${version}/bin/initdb`),
-  ].find((path) => path && existsSync(path));
-  if (!initdb) throw new Error('These tests need PostgreSQL\'s programs. On Debian: "apt-get install postgresql".');
-  return join(dirname(initdb), name);
+  const path = [...versions.map((version) => `${DEBIAN}/${version}/bin`), process.env.PATH].join(delimiter);
+  const program = which.sync(name, { path, nothrow: true });
+  if (!program) throw new Error(`These tests need PostgreSQL's ${name}. On Debian: "apt-get install postgresql".`);
+  return program;
 }
 
 /** PostgreSQL refuses to run as root. */
@@ -39,7 +37,7 @@ export async function startPostgres(settings: Record<string, string> = {}) {
   await run('initdb', ['-D', 'data', ...access, '-E', 'UTF8', '--no-locale', '--no-sync']);
   const options = Object.entries({ listen_addresses: '127.0.0.1', port, unix_socket_directories: '', ...settings });
 
-  // A child of this process rather than a daemon, so that it ends with the tests however they end.
+  // A child of this process rather than a daemon, so that an interrupted run leaves nothing behind.
   async function launch() {
     const child = run('postgres', ['-D', 'data', ...options.flatMap(([name, value]) => ['-c', `${name}=${value}`])]);
     await new Promise((resolve, reject) => {
