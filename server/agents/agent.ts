@@ -4,7 +4,7 @@ import type { CliProfile, Failure, RespawnSettings, Usage } from '../core/respaw
 import { addUsage, NO_USAGE } from '../core/respawn/usage.ts';
 import { oneLine } from '../core/text.ts';
 import { describeExit } from './check.ts';
-import { clip, Excerpt } from './output/excerpt.ts';
+import { clip, Excerpt, storable } from './output/excerpt.ts';
 import { JsonLines } from './output/json-lines.ts';
 import { type Exit, runProcess, type Surroundings } from './process/run.ts';
 import { claude } from './profiles/claude.ts';
@@ -15,8 +15,9 @@ import type { LaunchRequest, Profile, Transcript } from './profiles/profile.ts';
 import type { Recorder } from './recorder.ts';
 
 const PROFILES: Record<CliProfile, Profile> = { claude, codex, gemini, opencode };
-/** Leaves room for the line that marks a cut. */
-const REPLY_BYTES = MAX_BYTES.reply - 1024;
+/** Each leaves room for the line that marks a cut. */
+const REPLY_BYTES = MAX_BYTES.reply - 100;
+const REPLY_END_BYTES = REPLY_BYTES / 2 - 100;
 const STDERR_BYTES = 2048;
 
 export interface AgentRun extends Omit<LaunchRequest, 'cwd' | 'model'> {
@@ -57,7 +58,7 @@ export async function runAgent(surroundings: Surroundings, recorder: Recorder, r
     giveUp: () => hopeless.abort(),
   };
   const events = profile && new JsonLines(profile.reader(transcript), (text) => recorder.plainText(text));
-  const kept = { stdout: new Excerpt(REPLY_BYTES / 2, REPLY_BYTES / 2), stderr: new Excerpt(0, STDERR_BYTES) };
+  const kept = { stdout: new Excerpt(REPLY_END_BYTES, REPLY_END_BYTES), stderr: new Excerpt(0, STDERR_BYTES) };
   const earlierUsage = recorder.usage;
 
   const exit = await runProcess({
@@ -87,7 +88,7 @@ export async function runAgent(surroundings: Surroundings, recorder: Recorder, r
   // A CLI's final event counts, however the process ended afterwards.
   const reply = profile ? transcript.reply : succeeded ? kept.stdout.text() : null;
   if (reply !== null && transcript.failure === null)
-    return { usage, reply: clip(stripAnsi(reply), REPLY_BYTES + 100).trimEnd() };
+    return { usage, reply: clip(stripAnsi(reply), REPLY_BYTES).trimEnd() };
   const failure = failureOf(exit, transcript.failure, kept.stderr.text(), run, profile);
-  return { usage, failure: { ...failure, reason: clip(oneLine(failure.reason, 500), 500) } };
+  return { usage, failure: { ...failure, reason: storable(oneLine(failure.reason, 500)) } };
 }

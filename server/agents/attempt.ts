@@ -97,7 +97,8 @@ export class AttemptRun {
       ACKLOOP_TOKEN: this.assignment.token,
       ACKLOOP_CONTEXT_FILE: contextFile,
     };
-    const commands = [...commandsIn(checkCommand), ...settings.allow];
+    // Gemini takes a list of commands as a restriction, even in its widest mode.
+    const commands = settings.permissions === 'full' ? [] : [...commandsIn(checkCommand), ...settings.allow];
     try {
       const run = { settings, prompt, permissions: settings.permissions, commands, budgetUsd };
       return await runAgent({ ...this.#in(cwd), env: { ...this.#env, ...access } }, this.recorder, run);
@@ -113,6 +114,8 @@ export class AttemptRun {
     const answer = await this.#askAgent(before.cwd);
     if ('reply' in answer) found.reply = answer.reply;
     else if (!signal.aborted) return answer.failure;
+    // What was spent is on disk before anything slow, so that no crash can forget it.
+    if (answer.usage.costUsd !== null) await recorder.report();
     // An iteration that is stopped or forced gets its checkpoint too.
     Object.assign(found, await saveIteration(assignment, before, this.#env));
     signal.throwIfAborted();

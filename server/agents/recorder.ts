@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Phase, Step, Usage } from '../core/respawn/model.ts';
 import type { Progress } from '../core/respawn/protocol.ts';
 import { NO_USAGE } from '../core/respawn/usage.ts';
@@ -5,7 +6,7 @@ import { RawLog } from './output/raw-log.ts';
 import { StepQueue } from './output/steps.ts';
 import type { Launch } from './process/run.ts';
 
-const REPORT_EVERY_MS = 200;
+const REPORT_EVERY_MS = 100;
 
 /** Keeps an attempt's raw log, and reports its steps, phase and usage while it runs. */
 export class Recorder {
@@ -15,6 +16,9 @@ export class Recorder {
   #phase: Phase = 'preparing';
   #usage = NO_USAGE;
   #outputs = 0;
+  /** Whether the usage has changed since the last report. */
+  #isStale = false;
+  #isClosed = false;
   #timer: NodeJS.Timeout | undefined;
   #sending: Promise<unknown> = Promise.resolve();
 
@@ -34,7 +38,9 @@ export class Recorder {
   }
 
   set usage(usage: Usage) {
+    if (isDeepStrictEqual(usage, this.#usage)) return;
     this.#usage = usage;
+    this.#isStale = true;
     this.#reportSoon();
   }
 
@@ -81,6 +87,7 @@ export class Recorder {
   /** Gives the last report, for the caller to send with the attempt's end. */
   async close(): Promise<Progress> {
     this.#raw.close();
+    this.#isClosed = true;
     clearTimeout(this.#timer);
     await this.#sending;
     this.#steps.releaseTail();
@@ -91,6 +98,7 @@ export class Recorder {
   }
 
   #progress(): Progress {
+    this.#isStale = false;
     const steps = this.#steps.take();
     if (steps.length > 0) this.#outputs++;
     const { attemptId } = this;
@@ -104,10 +112,13 @@ export class Recorder {
     };
   }
 
+  /** One report at a time, however long the server takes. */
   #reportSoon(): void {
-    this.#timer ??= setTimeout(() => {
+    if (this.#isClosed || (this.#steps.isEmpty && !this.#isStale)) return;
+    this.#timer ??= setTimeout(async () => {
+      await this.report();
       this.#timer = undefined;
-      void this.report();
+      this.#reportSoon();
     }, REPORT_EVERY_MS);
   }
 }

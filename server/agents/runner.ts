@@ -36,8 +36,7 @@ export interface RunnerOptions extends Pick<Sync, 'labels' | 'slots' | 'leaseMs'
   readonly link: Link;
 }
 
-/** A refusal that repeating the call cannot cure. */
-const isFinal = (error: unknown): error is Refusal => error instanceof Refusal && error.code !== 'unavailable';
+const isOutage = (error: unknown) => error instanceof Refusal && error.code === 'unavailable';
 
 /** Takes attempts and rollbacks from a server and carries them out, in the server's own process or in a worker's. */
 export class Runner {
@@ -69,7 +68,7 @@ export class Runner {
           while (!signal.aborted) await this.#sync({ session: session.id, succeeds: [], waitMs: SYNC_WAIT_MS });
         } catch (error) {
           // A conflict is another process under this name, which may yet go away.
-          if (isFinal(error) && error.code !== 'conflict') throw error;
+          if (error instanceof Refusal && !isOutage(error) && error.code !== 'conflict') throw error;
           if (signal.aborted) break;
           if (messageOf(error) !== lastFault) onContact(messageOf(error));
           lastFault = messageOf(error);
@@ -132,7 +131,7 @@ export class Runner {
       try {
         return await call();
       } catch (error) {
-        if (isFinal(error) || this.#stopping.signal.aborted) throw error;
+        if (!isOutage(error) || this.#stopping.signal.aborted) throw error;
         await sleep(RETRY_MS);
       }
     }
@@ -155,13 +154,14 @@ export class Runner {
       ? { result: 'blocked', reason: `${doubt}; make sure that nothing of it still runs` }
       : await new AttemptRun(host, assignment, recorder, abort.signal).run();
     const loss = abort.signal.reason;
-    if (findings.result === 'interrupted' && loss instanceof Loss)
+    if (findings.result === 'interrupted' && loss instanceof Loss) {
       findings = { ...findings, result: 'lost', reason: loss.message };
+    }
 
     const progress = await recorder.close();
     const end = (sent: Findings) => this.#persist(() => link.endAttempt({ progress, findings: sent }));
     await end(findings).catch((error) => {
-      if (!isFinal(error)) throw error;
+      if (isOutage(error)) throw error;
       return end({ result: 'failed', reason: `the server refused its result: ${messageOf(error)}` });
     });
   }

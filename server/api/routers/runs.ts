@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { knownLoop } from '../../core/loops/ownership.ts';
 import { Refusal } from '../../core/refusal.ts';
-import { checkpointSchema, orderRollback } from '../../core/respawn/rollback.ts';
+import { checkpointSchema, orderRollback, ROLLBACK_WAIT_MS } from '../../core/respawn/rollback.ts';
 import { type Run, runSchema, startRun } from '../../core/respawn/start.ts';
 import { asRespawn } from '../../core/respawn/state.ts';
 import { attemptView, runSummary } from '../../core/respawn/views.ts';
@@ -9,7 +9,6 @@ import { quoted } from '../../core/text.ts';
 import { type Call, idSchema, viewOf } from '../tools/tool.ts';
 import { operatorProcedure as operator, router } from '../trpc.ts';
 
-const ROLLBACK_WAIT_MS = 50_000;
 const count = z.int().min(0);
 
 const placing = () => import('../../agents/placement.ts');

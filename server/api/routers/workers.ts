@@ -8,7 +8,7 @@ const linkOf = (call: Call) => engineLink(call, call.actor.name);
 
 export const workersRouter = router({
   /** Every runner with its load, servers included, and the loops that await a slot. */
-  list: operator.query(({ ctx }) => ctx.call.dispatch(queueView)),
+  list: operator.query(({ ctx }) => ctx.call.dispatch((tx) => queueView(tx, ctx.engine.isExclusive))),
 
   ownName: worker.query(({ ctx }) => ctx.actor.name),
   sync: worker

@@ -37,9 +37,7 @@ async function within<T>(
   try {
     return await call({ signal: abort.signal });
   } catch (error) {
-    throw (
-      refusalIn(error) ?? (abort.signal.aborted ? new Refusal('unavailable', 'The server does not answer.') : error)
-    );
+    throw refusalIn(error) ?? new Refusal('unavailable', 'The server does not answer.');
   } finally {
     clearTimeout(timer);
     stopping?.removeEventListener('abort', giveUp);

@@ -86,13 +86,25 @@ export interface Changes {
   readonly files: readonly FileChange[];
 }
 
+/**
+ * A `heading` opens the output of a process. A CLI gives `message`, `thought`, `tool`, `tool_result` and `error`;
+ * `output` and `stderr` are plain text that may end in mid-line. A `notice` is a remark beside the work.
+ */
+export const STEP_TYPES = [
+  'heading',
+  'message',
+  'thought',
+  'tool',
+  'tool_result',
+  'error',
+  'output',
+  'stderr',
+  'notice',
+] as const;
+
 /** One readable piece of an attempt's output. */
 export interface Step {
-  /**
-   * A `heading` opens the output of a process. A CLI gives `message`, `thought`, `tool` and `tool_result`;
-   * `output` and `stderr` are plain text that may end in mid-line. A `notice` comes from Ackloop.
-   */
-  readonly type: 'heading' | 'message' | 'thought' | 'tool' | 'tool_result' | 'output' | 'stderr' | 'error' | 'notice';
+  readonly type: (typeof STEP_TYPES)[number];
   readonly text: string;
 }
 
@@ -103,8 +115,12 @@ export interface Failure {
   readonly resetAt?: number;
 }
 
-export type Phase = 'preparing' | 'working' | 'checking' | 'validating';
-export type AttemptResult = 'replied' | Failure['result'] | 'interrupted' | 'lost';
+export const PHASES = ['preparing', 'working', 'checking', 'validating'] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** An attempt is `interrupted` by an order or a budget, and `lost` with its runner or its lease. */
+export const ATTEMPT_RESULTS = ['replied', 'limited', 'blocked', 'failed', 'interrupted', 'lost'] as const;
+export type AttemptResult = (typeof ATTEMPT_RESULTS)[number];
 
 /** What the previous iteration came to, as the next agent reads it in its context file. */
 export interface LastResult {

@@ -1,7 +1,15 @@
 // All that a runner and a server say to each other. What a runner says is checked, since it may come over the network.
 import * as z from 'zod';
 import type { Context, Loop } from '../model.ts';
-import type { LastResult, RespawnSettings, Rollback, Workspace } from './model.ts';
+import {
+  ATTEMPT_RESULTS,
+  type LastResult,
+  PHASES,
+  type RespawnSettings,
+  type Rollback,
+  STEP_TYPES,
+  type Workspace,
+} from './model.ts';
 
 export const DEFAULT_LEASE_MS = 60_000;
 export const MIN_LEASE_MS = 6000;
@@ -85,24 +93,12 @@ const workspaceSchema = z.strictObject({
   lacks: z.array(z.string()).readonly(),
 });
 
-const STEP_TYPES = [
-  'heading',
-  'message',
-  'thought',
-  'tool',
-  'tool_result',
-  'output',
-  'stderr',
-  'error',
-  'notice',
-] as const;
-
 export const progressSchema = z.strictObject({
   attemptId: id,
   /** Counts the reports that had steps, so that one sent twice is stored once. */
   outputs: count,
   steps: z.array(z.strictObject({ type: z.enum(STEP_TYPES), text: z.string() })),
-  phase: z.enum(['preparing', 'working', 'checking', 'validating']),
+  phase: z.enum(PHASES),
   usage: usageSchema,
   logFile: z.string(),
   /** Sent once, and answered before the first agent starts. */
@@ -111,7 +107,7 @@ export const progressSchema = z.strictObject({
 export type Progress = z.infer<typeof progressSchema>;
 
 const findingsSchema = z.strictObject({
-  result: z.enum(['replied', 'limited', 'blocked', 'failed', 'interrupted', 'lost']),
+  result: z.enum(ATTEMPT_RESULTS),
   reason: z.string().optional(),
   resetAt: z.number().optional(),
   reply: z.string().optional(),

@@ -2,10 +2,13 @@ import * as z from 'zod';
 import { knownLoop } from '../loops/ownership.ts';
 import { Refusal } from '../refusal.ts';
 import type { Transaction } from '../transaction.ts';
-import type { Rollback } from './model.ts';
+import type { Rollback, Worker } from './model.ts';
 import type { RollbackEnd, RollbackOrder } from './protocol.ts';
 import { asRespawn, isOccupied, respawnLoops, updateRun } from './state.ts';
-import { isOnline } from './workers.ts';
+import { answersTo, isOnline } from './workers.ts';
+
+export const ROLLBACK_WAIT_MS = 50_000;
+const ROLLED_BACK = 'The files were rolled back';
 
 /** An iteration, 0 for the state before the first, or what an earlier rollback replaced. */
 export const checkpointSchema = z.union([z.int().min(0), z.string().regex(/^before-rollback-\d+$/)]);
@@ -34,6 +37,7 @@ export function orderRollback(tx: Transaction, loopId: string, to: z.infer<typeo
   const number = runState.rollbacks + 1;
   const [target, saved] = [String(to), `before-rollback-${number}`];
   updateRun(tx, loop, { rollbacks: number });
+  tx.update('Loop', loop, { updatedAt: tx.now });
   tx.recordOn(loop, 'rollback.ordered', { data: { target } });
   return tx.insert('Rollback', {
     ...{ id: `rollback_${loop.number}_${number}`, version: tx.revision, live: true, loopId, worker: worker.id },
@@ -44,14 +48,19 @@ export function orderRollback(tx: Transaction, loopId: string, to: z.infer<typeo
 const rollbacksFor = (tx: Transaction, worker: string) =>
   tx.all('Rollback').filter((rollback) => rollback.live && rollback.worker === worker);
 
-export function takeRollbacks(tx: Transaction, worker: string): RollbackOrder[] {
-  return rollbacksFor(tx, worker).flatMap((rollback) => {
-    if (rollback.started) return [];
+export function takeRollbacks(tx: Transaction, worker: Worker): RollbackOrder[] {
+  const orders: RollbackOrder[] = [];
+  for (const rollback of tx.all('Rollback')) {
+    if (!rollback.live || rollback.started || !answersTo(worker, rollback.worker)) continue;
     const { id, loopId, target, saved } = rollback;
-    const { runState, respawn: settings } = asRespawn(tx.get('Loop', loopId));
-    tx.update('Rollback', rollback, { started: true });
-    return runState.workspace ? { id, loopId, target, saved, workspace: runState.workspace, settings } : [];
-  });
+    const { runState, respawn: settings, updatedAt: orderedAt } = asRespawn(tx.get('Loop', loopId));
+    tx.update('Rollback', rollback, { started: true, worker: worker.id });
+    // Once its author has given up waiting, it would come as a surprise.
+    if (runState.workspace && tx.now - orderedAt <= ROLLBACK_WAIT_MS) {
+      orders.push({ id, loopId, target, saved, workspace: runState.workspace, settings });
+    } else endRollback(tx, worker.id, { id, error: 'Its worker came too late, and changed nothing.' });
+  }
+  return orders;
 }
 
 export function endRollback(tx: Transaction, worker: string, end: RollbackEnd): void {
@@ -69,8 +78,8 @@ export function endRollback(tx: Transaction, worker: string, end: RollbackEnd): 
   tx.update('Rollback', rollback, { live: false, outcome: { restored, kept } });
   updateRun(tx, loop, { workspace, unchanged: 0 });
   // The next prompt still quotes replies about work that is now undone.
-  const text = `The files were rolled back to checkpoint ${target}. Earlier replies may not match them, so look first.`;
-  const others = loop.addenda.filter((addendum) => !addendum.text.startsWith('The files were rolled back'));
+  const text = `${ROLLED_BACK} to checkpoint ${target}. Earlier replies may not match them, so look first.`;
+  const others = loop.addenda.filter((addendum) => !addendum.text.startsWith(ROLLED_BACK));
   tx.update('Loop', loop, { addenda: [...others, { type: 'note', text, iteration: loop.iteration, carriedBy: null }] });
   tx.recordOn(loop, 'rollback.finished', { data: { target, saved, restored } });
 }

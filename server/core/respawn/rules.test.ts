@@ -5,6 +5,7 @@ import { runsOn } from '../../testing/respawn.ts';
 import { testServer } from '../../testing/test-server.ts';
 import { NO_USAGE, usageOf } from './usage.ts';
 
+const OBJECT = 'a'.repeat(40);
 const SECOND = 1000;
 const HOUR = 3600 * SECOND;
 
@@ -42,7 +43,13 @@ async function setUp(options = {}) {
       end: (attempt, findings, usage = NO_USAGE) =>
         workers.endAttempt.mutate({ progress: progress(attempt, { usage }), findings }),
       prepare(attempt, root = '/srv/app') {
-        const workspace = { cwd: root, root, checkpoint: null, changes: null, lacks: [] };
+        const workspace = {
+          cwd: root,
+          root,
+          checkpoint: { commit: OBJECT, tree: OBJECT, head: null, branch: null },
+          changes: null,
+          lacks: [],
+        };
         return worker.report(attempt, { prepared: { machine: name, workspace } });
       },
     };
@@ -201,6 +208,21 @@ describe('workers', () => {
     await t.advance(33 * SECOND);
     expect((await worker.take({ session: 'twin' })).recovering).toBe(true);
     expect(await run.results()).toEqual(['lost', null]);
+  });
+
+  test('a rollback needs its worker, and is dropped if that comes too late', async () => {
+    const { t, worker, run } = await setUp({ maxIterations: 1 });
+    const attempt = await worker.take();
+    await worker.prepare(attempt);
+    await worker.end(attempt, { result: 'replied', reply: 'Some' });
+    const rollBack = () => t.operator.trpc.runs.rollback.mutate({ loopId: run.loopId, to: 0 });
+    const unanswered = expect(rollBack()).rejects.toThrow('has not ended yet');
+    await expect.poll(() => t.server.waiting.isAwaited(run.loopId)).toBe(true);
+    await t.advance(51 * SECOND);
+    await unanswered;
+    expect((await worker.sync()).rollbacks).toEqual([]);
+    await t.advance(30 * SECOND);
+    await expect(rollBack()).rejects.toThrow('offline');
   });
 
   test("a worker's token does a worker's job and no other", async () => {

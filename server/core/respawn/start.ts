@@ -76,11 +76,9 @@ export function startRun(tx: Transaction, run: Run, placement?: Placement): Loop
     },
     workTree: placement?.workTree,
     respawn: {
-      ...{ model, permissions, allow, mode, validators, attemptTimeout, env, worktree, setup, labels },
+      ...{ model, permissions, allow, mode, validators, attemptTimeout, env, path, worktree, setup, labels },
       profile: profile ?? 'command',
       command: profile && command.length === 0 ? [profile] : command,
-      // The caller's PATH means nothing on another machine.
-      path: placement ? path : null,
       scripted: placement?.scripted ?? false,
     },
     runState: {

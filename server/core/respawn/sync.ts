@@ -109,7 +109,7 @@ export function takeOrders(tx: Transaction, name: string, sync: Sync): Orders | 
       ({ id, ending }) => !ending && id.startsWith('attempt_') && !isWanted(tx, tx.world.tables.Attempt.rows.get(id)),
     )
     .map(({ id }) => id);
-  const rollbacks = takeRollbacks(tx, name);
+  const rollbacks = takeRollbacks(tx, worker);
   const attempts = takeAttempts(tx, worker, sync);
   if (end.length + rollbacks.length + attempts.length > 0) return { attempts, rollbacks, end };
 }

@@ -47,6 +47,10 @@ test('context is read from whole lines of JSON only', () => {
   ]);
 });
 
+test('context that is too deep to store is passed over', () => {
+  expect(readContext(`ACKLOOP: CONTEXT {"a":${'['.repeat(100_000)}${']'.repeat(100_000)}}`)).toEqual([]);
+});
+
 test("unpriced tokens are estimated at the loop's mean price, when it has one", () => {
   const killed = usageOf(400, 100, null);
   expect(estimateCost(killed, addUsage(usageOf(900, 100, 0.4), killed))).toBeCloseTo(0.2);

@@ -33,7 +33,8 @@ export function consensusOf(votes: readonly Pick<Vote, 'score'>[], validators: n
 export function readContext(reply: string): [key: string, value: Json][] {
   return [...reply.matchAll(CONTEXT_LINES)].flatMap(([, json = '']) => {
     try {
-      return Object.entries<Json>(JSON.parse(json));
+      // Nesting can be too deep to write out again, though not to read.
+      return Object.entries<Json>(JSON.parse(JSON.stringify(JSON.parse(json))));
     } catch {
       return [];
     }

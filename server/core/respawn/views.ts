@@ -88,14 +88,15 @@ export function runSummary(loop: RespawnLoop, now: number) {
 }
 export type RunSummary = ReturnType<typeof runSummary>;
 
-export function queueView(tx: Transaction) {
+/** A server's runner sleeps until it has work, so the only server of a store counts as online regardless. */
+export function queueView(tx: Transaction, isOnlyServer: boolean) {
   const workers = tx.all('Worker').map((worker) => ({
     name: worker.id,
     isServer: worker.roots === null,
     labels: worker.labels,
     roots: worker.roots ?? [],
     slots: worker.slots,
-    online: isOnline(worker, tx.now),
+    online: isOnline(worker, tx.now) || (isOnlyServer && worker.roots === null),
     seenAt: isoTime(worker.seenAt),
     running: attemptsOn(tx, worker.id).map(({ loopId, iteration, phase, startedAt }) => ({
       loopId,

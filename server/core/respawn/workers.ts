@@ -22,10 +22,13 @@ export const attemptsOn = (tx: Transaction, worker: string): Attempt[] =>
 const hasLabels = (worker: Worker, labels: readonly string[]) =>
   worker.roots !== null && labels.every((label) => label === worker.id || worker.labels.includes(label));
 
+/** A store that was copied from SQLite has loops of a server that has since got a longer name. */
+export const answersTo = (worker: Worker, name: string): boolean =>
+  name === worker.id || (name === SERVER_WORKER && worker.roots === null);
+
 export function mayRun(worker: Worker, { runState, respawn, cwd }: RespawnLoop): boolean {
   if (runState.worker === null) return hasLabels(worker, respawn.labels) && isUnder(cwd, worker.roots ?? []);
-  // A store that was copied from SQLite has loops of a server that has since got a longer name.
-  return runState.worker === worker.id || (runState.worker === SERVER_WORKER && worker.roots === null);
+  return answersTo(worker, runState.worker);
 }
 
 export function checkSomeWorkerFits(tx: Transaction, labels: readonly string[], cwd: string): void {

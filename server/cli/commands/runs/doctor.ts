@@ -33,15 +33,14 @@ async function programVersion(name: string, env: NodeJS.ProcessEnv, ifMissing: s
 
 async function server(): Promise<Finding> {
   try {
-    const client = connect();
-    await client.call('check_agent_status', {});
-    await client.send('/health');
-    return ['ok', `running at ${client.url}`];
+    await connect().call('check_agent_status', {});
   } catch (error) {
-    const isJustDown = !process.env.ACKLOOP_URL && /^(No server|Cannot reach)/.test(refusalIn(error)?.message ?? '');
-    if (isJustDown) return ['note', `not running; run and demo start one, and so does: ${commandPrefix()} serve`];
-    throw error;
+    if (process.env.ACKLOOP_URL || refusalIn(error)?.code !== 'unavailable') throw error;
+    return ['note', `not running; run and demo start one, and so does: ${commandPrefix()} serve`];
   }
+  const client = connect();
+  await client.send('/health');
+  return ['ok', `running at ${client.url}`];
 }
 
 function examinations(env: NodeJS.ProcessEnv): Record<string, () => Finding | Promise<Finding>> {

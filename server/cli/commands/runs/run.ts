@@ -41,6 +41,8 @@ interface RunOptions extends WatchOptions, LimitOptions, StrategyOptions {
 
 type Started = Awaited<ReturnType<Client['trpc']['runs']['start']['mutate']>>;
 
+const LOOPBACK_URL = /^https?:\/\/(localhost|127\.[\d.]+|\[::1])(:|\/|$)/;
+
 const usage = (message: string) => new Refusal('invalid_input', message);
 
 /** Commander runs the words before and after `--` together. */
@@ -101,20 +103,22 @@ function outcome(summary: RunSummary): string {
 }
 
 /** A closed terminal leaves the loop running; only an interrupt stops it. */
-function stopOnInterrupt(loopId: string): void {
+function stopOnInterrupt(starting: Promise<Started>): void {
   const stop = () => {
     printError('\nStopping the loop and its processes…');
-    patiently(({ trpc }) => trpc.loops.stop.mutate({ loopId, reason: 'interrupted in the terminal' })).catch((error) =>
-      printError(`ackloop: ${error.message}`),
-    );
+    const reason = 'interrupted in the terminal';
+    starting
+      .then(({ loop: { loopId } }) => patiently(({ trpc }) => trpc.loops.stop.mutate({ loopId, reason })))
+      .catch((error) => printError(`ackloop: ${error.message}`));
   };
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, stop);
 }
 
-async function watch(client: Client, started: Started, { detach, json }: WatchOptions): Promise<void> {
+async function watch(client: Client, starting: Promise<Started>, { detach, json }: WatchOptions): Promise<void> {
+  if (!detach) stopOnInterrupt(starting);
+  const started = await starting;
   const { loopId } = started.loop;
   const say = json ? printError : print;
-  if (!detach) stopOnInterrupt(loopId);
   say(plan(started));
   if (detach)
     return json ? printJson({ loop: started.loop }) : say(`\nFollow it with: ${commandPrefix()} logs ${loopId} -f`);
@@ -132,25 +136,27 @@ export async function run(operands: string[], options: RunOptions): Promise<void
   if ((file === undefined) === (words.length === 0)) throw usage('Give a topic, or --file with one, but not both.');
   const topic = file === undefined ? words.join(' ') : await readTextFile(file, 'topic file');
   const cwd = resolve(options.cwd ?? '.');
-  // So that a slip starts no server. A worker or a remote server looks for itself.
-  if (!labels && !process.env.ACKLOOP_URL) await existingDirectory(cwd);
+  const { ACKLOOP_URL: url } = process.env;
+  const isElsewhere = labels || (url && !LOOPBACK_URL.test(url));
+  // So that a slip starts no server. Another machine looks for itself.
+  if (!isElsewhere) await existingDirectory(cwd);
 
   const { attemptTimeout, checkTimeout, interval, dryGuard } = options;
   const strategy = await strategyFrom(options, cwd);
   const client = await connectOrStart();
-  const started = await client.trpc.runs.start.mutate({
+  const starting = client.trpc.runs.start.mutate({
     ...{ topic, cwd, command, labels, validators, mode, model, allow, permissions, env, worktree, setup },
     ...{ attemptTimeout, checkTimeout, interval, dryGuard, strategy, ...limitSettings(options) },
     profile: options.agent,
     checkCommand: options.check,
     approveEach: options.review,
-    path: process.env.PATH,
+    path: isElsewhere ? undefined : process.env.PATH,
   });
-  await watch(client, started, options);
+  await watch(client, starting, options);
 }
 
 export async function demo(options: WatchOptions): Promise<void> {
   const client = await connectOrStart();
-  await watch(client, await client.trpc.runs.demo.mutate(), options);
+  await watch(client, client.trpc.runs.demo.mutate(), options);
   if (!options.json) print(`\nSee it in the dashboard: ${await client.trpc.session.link.mutate()}`);
 }
