@@ -16,7 +16,7 @@ import { examples } from './options.ts';
 export function createProgram(): Command {
   const program = new Command('ackloop')
     .description('A control room for AI agent loops.')
-    .version(manifest.version)
+    .version(manifest.version, '--version')
     .option('--data <dir>', 'the data directory (default: ACKLOOP_DATA, or the one for this user)')
     .on('option:data', (directory: string) => {
       process.env.ACKLOOP_DATA = directory;
