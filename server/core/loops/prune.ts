@@ -17,7 +17,7 @@ const REMAINS: { [Name in PrunedTable]: (row: Rows[Name]) => Partial<Rows[Name]>
     checkResult: checkResult && { ...checkResult, output: PRUNED },
   }),
   Reply: () => ({ text: PRUNED }),
-  Attempt: ({ votes }) => ({ votes: votes.map((vote) => ({ ...vote, text: PRUNED })) }),
+  Attempt: ({ votes }) => ({ votes: votes.map((vote) => ({ ...vote, text: PRUNED })), logFile: '' }),
   Output: ({ number }) => ({ steps: number === 1 ? [{ type: 'notice', text: PRUNED }] : [] }),
   Diff: () => ({ patch: '' }),
 };
