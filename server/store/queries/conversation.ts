@@ -1,28 +1,13 @@
-import type { Iteration, Reply } from '../../core/model.ts';
+import type { Iteration } from '../../core/model.ts';
 import { promptText } from '../../core/prompt-text.ts';
 import { isoTime } from '../../core/views.ts';
-import { pieceOf } from './piece.ts';
-import { asModel, type Db, type Source } from './source.ts';
+import { cut, exchanges, type Room } from './exchanges.ts';
+import { asModel, type Source } from './source.ts';
 
-/** Replies can be 1 MiB each, so they are read a few iterations at a time. */
-const READ_AT_ONCE = 10;
 const HISTORY_PAGE_LENGTH = 2 << 20;
-const SHOWN_LENGTH = 16_384;
+const HISTORY_ROOM: Room = { reply: Number.POSITIVE_INFINITY, iteration: 2 * HISTORY_PAGE_LENGTH };
+const SHOWN_ROOM: Room = { reply: 16_384, iteration: 131_072 };
 const TREND_POINTS = 200;
-
-type Exchange = Iteration & { readonly replies: readonly Reply[] };
-
-/** The iterations numbered `first` to `last`, with their replies. */
-async function* exchanges(db: Db, loopId: string, first: number, last: number): AsyncGenerator<Exchange> {
-  for (let from = first; from <= last; from += READ_AT_ONCE) {
-    const rows = await db.iteration.findMany({
-      where: { loopId, number: { gte: from, lte: Math.min(from + READ_AT_ONCE - 1, last) } },
-      include: { replies: { orderBy: { id: 'asc' } } },
-      orderBy: { number: 'asc' },
-    });
-    yield* asModel<Exchange>(rows);
-  }
-}
 
 const factsOf = (iteration: Iteration) => ({
   iteration: iteration.number,
@@ -37,13 +22,8 @@ const factsOf = (iteration: Iteration) => ({
   costUsd: iteration.costUsd,
 });
 
-const replyOf = ({ id, text, by, via, at, late, done }: Reply) => ({ id, text, by, via, at: isoTime(at), late, done });
-
-/** A body's first line is the end of the quote before it. */
+/** The prompt less its topic and quote, which a conversation shows elsewhere. A body's first line ends the quote. */
 const ownWords = ({ body, appendix }: Iteration) => `${body.replace(/^.*\n+/, '')}${appendix}`;
-
-/** `length` is that of the whole text, so it was cut if `text` is shorter. */
-const cut = (text: string) => ({ text: pieceOf(text, 0, SHOWN_LENGTH), length: text.length });
 
 export function conversationQueries({ db }: Source) {
   const newestNumber = async (loopId: string) =>
@@ -65,16 +45,17 @@ export function conversationQueries({ db }: Source) {
       return row ? wholePrompt(row as Iteration, await topicText(loopId)) : undefined;
     },
 
-    /** Whole texts, oldest first. A page that grows too long ends early; `next` is the `after` that goes on. */
+    /** Oldest first. A page that grows too long ends early; `next` is the `after` that goes on. */
     async loopHistory({ loopId, after = 0, limit }: { loopId: string; after?: number; limit: number }) {
       const [newest, topic] = await Promise.all([newestNumber(loopId), topicText(loopId)]);
       const iterations = [];
       let length = 0;
-      for await (const exchange of exchanges(db, loopId, after + 1, Math.min(after + limit, newest))) {
-        const prompt = await wholePrompt(exchange, topic);
-        length += exchange.replies.reduce((sum, reply) => sum + reply.text.length, prompt.length);
+      const end = Math.min(after + limit, newest);
+      for await (const { iteration, replies } of exchanges(db, loopId, after + 1, end, HISTORY_ROOM)) {
+        const prompt = await wholePrompt(iteration, topic);
+        length += replies.reduce((sum, reply) => sum + reply.text.length, prompt.length);
         if (length > HISTORY_PAGE_LENGTH && iterations.length > 0) break;
-        iterations.push({ ...factsOf(exchange), prompt, replies: exchange.replies.map(replyOf) });
+        iterations.push({ ...factsOf(iteration), prompt, replies });
       }
       const last = after + iterations.length;
       return { iterations, next: last < newest ? last : null };
@@ -87,13 +68,8 @@ export function conversationQueries({ db }: Source) {
       const last = Math.min(newest, before - 1, (after ?? Infinity) + limit);
       const first = (after ?? Math.max(0, last - limit)) + 1;
       const iterations = [];
-      for await (const exchange of exchanges(db, loopId, first, last)) {
-        iterations.push({
-          ...factsOf(exchange),
-          /** The prompt without the topic and the quoted reply, which the conversation shows in their own places. */
-          body: cut(ownWords(exchange)),
-          replies: exchange.replies.map((reply) => ({ ...replyOf(reply), ...cut(reply.text) })),
-        });
+      for await (const { iteration, replies } of exchanges(db, loopId, first, last, SHOWN_ROOM)) {
+        iterations.push({ ...factsOf(iteration), body: cut(ownWords(iteration), SHOWN_ROOM.reply), replies });
       }
       return { iterations, before: first > 1 ? first : null, after: last < newest ? last : null };
     },

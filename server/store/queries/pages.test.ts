@@ -111,6 +111,19 @@ describe("a loop's page", () => {
     expect(texts).toEqual(replies);
   });
 
+  test('lists every reply of an iteration that has very many, and only the start of the later ones', async () => {
+    const t = await testServer();
+    const ann = await t.agent('ann');
+    const loopId = await loopWith(ann, 'repeat yourself');
+    for (const letter of 'abcdefghijkl') {
+      await ann.call('acknowledge_agent_response', { loopId, iteration: 1, agentResponse: letter.repeat(1_000_000) });
+    }
+    const lengths = ({ iterations }) => iterations[0].replies.map(({ text, length }) => [text.length, length]);
+    const expected = (count, kept) => Array.from({ length: 12 }, (_, index) => [index < count ? kept : 200, 1_000_000]);
+    expect(lengths(await ann.call('get_loop_history', { loopId }))).toEqual(expected(5, 1_000_000));
+    expect(lengths(await t.operator.trpc.conversation.query({ loopId }))).toEqual(expected(8, 16_384));
+  });
+
   test('samples the trends of a long loop, the newest iteration included', async () => {
     const t = await testServer();
     const loopId = await loopWith(await t.agent('ann'), 'idle');

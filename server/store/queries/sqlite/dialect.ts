@@ -27,7 +27,7 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
     const found: Event[] = [];
     const candidates = Math.min(range.limit, MAX_CANDIDATES);
     while (found.length < range.limit) {
-      const ids = file.matchingIds(match, { ...range, limit: candidates });
+      const ids = await file.matchingIds(match, { ...range, limit: candidates });
       found.push(...(await scanEvents(db, filter, { ...range, limit: range.limit - found.length }, ids)));
       const last = ids[candidates - 1];
       if (last === undefined) break;

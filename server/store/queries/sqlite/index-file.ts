@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { Event } from '../../../core/model.ts';
 import { type Activity, addActivity, type SavedActivity } from '../activity.ts';
@@ -125,18 +126,20 @@ export class IndexFile {
     };
   }
 
-  matchingIds(match: string, { after, before, order, limit }: EventRange): number[] {
+  /** Other queries get a turn between parts, since a search can be slow. */
+  async matchingIds(match: string, { after, before, order, limit }: EventRange): Promise<number[]> {
     if (after + 1 >= before) return [];
     const first = partOf(after + 1);
     const parts = Array.from({ length: partOf(before - 1) - first + 1 }, (_, index) => first + index);
     const ids: number[] = [];
     for (const part of order === 'asc' ? parts : parts.reverse()) {
-      if (ids.length === limit) break;
       const select = this.#db.prepare<unknown[], number>(
         `SELECT rowid FROM Words${part}(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
       );
       // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
       ids.push(...select.pluck().all(match, BigInt(after), BigInt(before), limit - ids.length));
+      if (ids.length === limit) break;
+      await setImmediate();
     }
     return ids;
   }
