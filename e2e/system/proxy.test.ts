@@ -72,14 +72,18 @@ test('a poll that its client cancels stops waiting', async () => {
   await untilWaiting(false);
 });
 
-test("it takes only an agent's token, and ends with its input", async () => {
+test("it takes only an agent's token, and answers what is piped in before it ends", async () => {
   const server = await launchServer();
   onTestFinished(server.dispose);
-  const run = (token) => server.cli(['mcp'], { input: '', env: token ? { ACKLOOP_TOKEN: token } : {} });
+  const input = `${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' })}\n`;
+  const run = (token) => server.cli(['mcp'], { input, env: token ? { ACKLOOP_TOKEN: token } : {} });
   expect(await run('')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("needs an agent's token") });
   expect(await run(server.operator.token)).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining("only an agent's token"),
   });
-  expect(await run((await server.agent('piped')).token)).toMatchObject({ exitCode: 0, stdout: '' });
+  expect(await run((await server.agent('piped')).token)).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('get_ai_prompts'),
+  });
 });

@@ -12,6 +12,8 @@ const WAIT_MS = 22_000;
 const GIVE_UP_MS = 28_000;
 /** Long enough in all for a server to restart. */
 const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 4000];
+/** A conversation may go on long after its loop, with the server off, and its user is there waiting. */
+const RETRIES_IN_A_CHAT = 3;
 
 async function post(connection: Connection, body: object, signal: AbortSignal): Promise<Step> {
   const url = new URL(`${urlOf(connection)}/api/bridge`);
@@ -36,6 +38,7 @@ async function post(connection: Connection, body: object, signal: AbortSignal): 
 export async function callBridge(connection: Connection, turn: TurnEnd): Promise<Step> {
   const startedAt = Date.now();
   const signal = AbortSignal.timeout(GIVE_UP_MS);
+  const delays = turn.heard === 'user' ? RETRY_DELAYS_MS.slice(0, RETRIES_IN_A_CHAT) : RETRY_DELAYS_MS;
   for (let tries = 0; ; tries++) {
     try {
       return await post(
@@ -44,7 +47,7 @@ export async function callBridge(connection: Connection, turn: TurnEnd): Promise
         signal,
       );
     } catch (error) {
-      const delay = error instanceof Refusal && error.code === 'unavailable' ? RETRY_DELAYS_MS[tries] : undefined;
+      const delay = error instanceof Refusal && error.code === 'unavailable' ? delays[tries] : undefined;
       if (delay === undefined || Date.now() + delay > startedAt + GIVE_UP_MS) throw error;
       await sleep(delay);
     }

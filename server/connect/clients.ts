@@ -31,6 +31,8 @@ export interface Client {
   readonly approval?: ConfigEdit;
   readonly hook?: (command: string) => ConfigEdit[];
   readonly hookNote?: string;
+  /** Only its user can allow tools, in its own interface. */
+  readonly asksForTools?: boolean;
   /** Its transcript leaves out tool results, so the agent has to say the marker aloud. */
   readonly quotesMarker?: boolean;
 }
@@ -104,6 +106,7 @@ export const CLIENTS: Record<ClientId, Client> = {
       { path: ['hooks', 'stop'], value: { command, timeout: HOOK_TIMEOUT_S, loop_limit: null }, replaces: isOurHook },
       { path: ['version'], value: 1 },
     ],
+    asksForTools: true,
     quotesMarker: true,
   },
   vscode: {
@@ -116,6 +119,7 @@ export const CLIENTS: Record<ClientId, Client> = {
     hook: (command) => [
       { path: ['hooks', 'Stop'], value: { type: 'command', command, timeout: HOOK_TIMEOUT_S }, replaces: isOurHook },
     ],
+    asksForTools: true,
     quotesMarker: true,
   },
 };

@@ -1,7 +1,7 @@
 // Writes a set-up into the user's own files.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { execaSync } from 'execa';
 import writeFileAtomic from 'write-file-atomic';
 import type { Places } from './clients.ts';
@@ -18,17 +18,19 @@ export const localPlaces = (): Places => ({
   exists: existsSync,
 });
 
+const NOT_IGNORED = 1;
+
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+
 /** Whether git tracks the file or would offer to, as in a repository of dotfiles that it is linked from. */
 export function mayBeCommitted(file: string): boolean {
-  let [folder, name] = [file, ''];
-  while (!existsSync(folder) || name === '') {
-    if (existsSync(folder)) folder = realpathSync(folder);
-    [folder, name] = [dirname(folder), join(basename(folder), name)];
-  }
-  const NOT_IGNORED = 1;
-  return (
-    execaSync('git', ['check-ignore', '--quiet', '--', name], { cwd: folder, reject: false }).exitCode === NOT_IGNORED
-  );
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const cwd = nearestExisting(dirname(target));
+  const { exitCode } = execaSync('git', ['check-ignore', '--quiet', '--', relative(cwd, target)], {
+    cwd,
+    reject: false,
+  });
+  return exitCode === NOT_IGNORED;
 }
 
 export const connectionFileOf = (dataDir: string, agent: string): string =>

@@ -63,11 +63,12 @@ export const stepsByHand = (setUp: SetUp, places: Places): Step[] =>
   });
 
 export function closingSteps({ client, hook }: Pick<SetUp, 'client' | 'hook'>): Step[] {
-  const { label, hookNote } = CLIENTS[client];
-  return [`Restart ${label} if it is open.`, ...(hook && hookNote ? [hookNote] : [])].map((title) => ({
-    title,
-    text: null,
-  }));
+  const { label, hookNote, asksForTools } = CLIENTS[client];
+  const tools = asksForTools
+    ? "When it asks, always allow Ackloop's tools, or a loop will wait for you."
+    : "It will call Ackloop's tools without asking.";
+  const titles = [`Restart ${label} if it is open. ${tools}`, ...(hook && hookNote ? [hookNote] : [])];
+  return titles.map((title) => ({ title, text: null }));
 }
 
 export function firstMessageFor({ client, hook }: Pick<SetUp, 'client' | 'hook'>): string {

@@ -146,7 +146,7 @@ export class ModelClient {
     // The library's own timeout ends at the headers, and OpenRouter sends those before the model has answered.
     const timeout = AbortSignal.timeout(Math.max(0, ms));
     try {
-      const body = { model, messages, max_tokens: MAX_TOKENS };
+      const body = { model, messages, max_completion_tokens: MAX_TOKENS };
       return readAnswer(await api.chat.completions.create(body, { signal: AbortSignal.any([signal, timeout]) }));
     } catch (error) {
       if (timeout.aborted) return { fault: `no answer within ${Math.round(ms / 100) / 10} s`, hung: true };

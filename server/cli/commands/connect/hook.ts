@@ -41,7 +41,10 @@ async function decide(client: HookClient, connectionFile: string | undefined): P
 /** Whatever goes wrong, it exits 0 and lets the agent stop: to a client, exit code 2 means "carry on". */
 export async function runHook(client: HookClient, connectionFile: string | undefined): Promise<void> {
   const step = await decide(client, connectionFile).catch(
-    (error: Error): Step => ({ carryOn: false, notice: `Ackloop's hook let the agent stop. ${error.message}` }),
+    (error: Error): Step => ({
+      carryOn: false,
+      notice: `Ackloop's hook let the agent stop, but stopped no loop. ${error.message}`,
+    }),
   );
   const answer = step.carryOn ? DIALECTS[client].carryOn(step.text) : { systemMessage: step.notice ?? undefined };
   printJson(answer);

@@ -1,5 +1,7 @@
 // Relays MCP messages as they are, so that every revision and feature of the server works over stdio too.
 import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   isJSONRPCNotification,
   isJSONRPCRequest,
@@ -25,6 +27,7 @@ const PATIENCE = {
 };
 // Some clients do not start until every server has, and Ackloop may simply be off today.
 const START_PATIENCE_MS = 5000;
+const LINGER_MS = 5000;
 const INTERNAL_ERROR = -32603;
 const CUT_OFF =
   'The server went away during this call, which may or may not have been carried out. Check before you repeat it.';
@@ -56,7 +59,8 @@ export async function runProxy(connectionFile: string | undefined): Promise<void
     maxRetryTime: START_PATIENCE_MS,
   });
 
-  const stdio = new StdioServerTransport();
+  // The transport would close as soon as its input ends, with answers still owed.
+  const stdio = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
   const http = new StreamableHTTPClientTransport(new URL('http://localhost/mcp'), {
     fetch: (_, init) => fetchFromServer(connection, init),
     requestInit: { headers: { authorization: `Bearer ${connection.token}` } },
@@ -87,10 +91,10 @@ export async function runProxy(connectionFile: string | undefined): Promise<void
       ({ message }: Error): JSONRPCMessage => ({ jsonrpc: '2.0', id, error: { code: INTERNAL_ERROR, message } }),
     );
     awaited.delete(id);
-    cancellers.delete(id);
     if (request.method === 'initialize' && 'result' in response)
       http.setProtocolVersion(String(response.result.protocolVersion));
     if (!signal.aborted) await stdio.send(response);
+    cancellers.delete(id);
   }
 
   http.onmessage = (message) => {
@@ -107,8 +111,8 @@ export async function runProxy(connectionFile: string | undefined): Promise<void
     http.send(message).catch(() => {});
   };
 
-  await http.start();
-  await stdio.start();
-  await once(process.stdin, 'end');
+  await Promise.all([once(process.stdin, 'end'), http.start(), stdio.start()]);
+  // A script that pipes in its calls still wants their answers.
+  for (let waited = 0; cancellers.size > 0 && waited < LINGER_MS; waited += 10) await sleep(10);
   process.exit();
 }

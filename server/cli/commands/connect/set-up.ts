@@ -49,7 +49,7 @@ export async function connectClient(client: ClientId, options: ConnectOptions): 
   const firstMessage = firstMessageFor(setUp);
   const paragraphs = [
     write
-      ? `${CLIENTS[client].label} is set up as the agent ${agent}, in ${written.join(' and ')}. It may call Ackloop's tools without asking.`
+      ? `${CLIENTS[client].label} is set up as the agent ${agent}, in ${written.join(' and ')}.`
       : `This sets up ${CLIENTS[client].label} as the agent ${agent}. With --write, Ackloop edits the files for you.`,
     ...(isInGit
       ? [`${serversFile} is in a git repository, so the token is kept in ${setUp.connectionFile} instead.`]
