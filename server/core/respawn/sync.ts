@@ -36,13 +36,8 @@ function startAttempt(tx: Transaction, loop: RespawnLoop, worker: Worker, leaseM
   const token = mintToken(tx, { kind: 'agent', name: loopId, loopId });
   const { id } = tx.insert('Attempt', {
     ...{ id: `attempt_${loop.number}_${number}`, version: tx.revision, live: true, loopId, iteration, number },
-    ...{
-      worker: worker.id,
-      phase: 'preparing',
-      tokenId: hashSecret(token),
-      startedAt: tx.now,
-      dueAt: tx.now + leaseMs + LEASE_SLACK_MS,
-    },
+    ...{ worker: worker.id, phase: 'preparing', tokenId: hashSecret(token) },
+    ...{ startedAt: tx.now, dueAt: tx.now + leaseMs + LEASE_SLACK_MS },
     ...{ endedAt: null, result: null, reason: null, usage: NO_USAGE, costUsd: null, costEstimated: false },
     ...{ votes: [], consensus: null, changes: null, logFile: '', outputs: 0 },
   });
@@ -50,24 +45,13 @@ function startAttempt(tx: Transaction, loop: RespawnLoop, worker: Worker, leaseM
   updateRun(tx, loop, { attempts: number, worker: loop.runState.worker && worker.id });
   tx.recordOn(loop, 'attempt.started', { data: { attempt: number, worker: worker.id } });
   return {
-    ...{
-      id,
-      loopId,
-      iteration,
-      number,
-      cwd,
-      checkCommand,
-      checkTimeout,
-      workspace,
-      recovering,
-      token,
-      context,
-      lastResult,
-    },
+    ...{ id, loopId, iteration, number, cwd, checkCommand, checkTimeout },
+    ...{ workspace, recovering, token, context, lastResult },
     settings: loop.respawn,
     prompt: deliver(tx, loop).text,
     topic: tx.get('Topic', loopId).text,
-    budgetUsd: maxCostUsd === null ? null : Math.ceil((maxCostUsd - (loop.costUsd ?? 0)) * 1e6 - 1e-4) / 1e6,
+    // Rounded, since it goes on a command line.
+    budgetUsd: maxCostUsd === null ? null : Math.max(Number((maxCostUsd - (loop.costUsd ?? 0)).toFixed(6)), 1e-6),
   };
 }
 

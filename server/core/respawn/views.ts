@@ -10,21 +10,8 @@ export function attemptView(attempt: Attempt) {
   const { id: attemptId, loopId, iteration, number, live, worker, phase, result, reason, usage } = attempt;
   const { costEstimated, consensus, changes, logFile } = attempt;
   return {
-    ...{
-      attemptId,
-      loopId,
-      iteration,
-      number,
-      live,
-      worker,
-      phase,
-      result,
-      reason,
-      costEstimated,
-      consensus,
-      changes,
-      logFile,
-    },
+    ...{ attemptId, loopId, iteration, number, live, worker, phase, result, reason },
+    ...{ costEstimated, consensus, changes, logFile },
     startedAt: isoTime(attempt.startedAt),
     endedAt: isoTime(attempt.endedAt),
     inputTokens: usage.inputTokens,
@@ -38,38 +25,15 @@ export type AttemptView = ReturnType<typeof attemptView>;
 
 /** How a loop runs, what it has changed and cost, and why it ended. */
 export function runSummary(loop: RespawnLoop, now: number) {
-  const {
-    id: loopId,
-    title,
-    status,
-    reason,
-    iteration,
-    maxIterations,
-    maxCostUsd,
-    maxTimeMs,
-    costUsd,
-    checkCommand,
-    lastCheck,
-  } = loop;
+  const { id: loopId, title, status, reason, pausedFor, iteration, cwd } = loop;
+  const { maxIterations, maxCostUsd, maxTimeMs, costUsd, checkCommand, lastCheck } = loop;
   const { worker, workspace, attempts, rollbacks, usage, lastResult } = loop.runState;
   const { path: _, ...settings } = loop.respawn;
   const hasCheckpoints = Boolean(workspace?.checkpoint);
   return {
-    ...{
-      loopId,
-      title,
-      status,
-      reason,
-      iteration,
-      maxIterations,
-      maxCostUsd,
-      maxTimeMs,
-      costUsd,
-      checkCommand,
-      lastCheck,
-    },
+    ...{ loopId, title, status, reason, pausedFor, iteration, cwd },
+    ...{ maxIterations, maxCostUsd, maxTimeMs, costUsd, checkCommand, lastCheck },
     ...{ settings, worker, attempts, rollbacks, hasCheckpoints },
-    pausedFor: loop.pausedFor,
     awaiting: awaiting(loop),
     liveAttemptId: loop.attemptId,
     threshold: MODES[settings.mode].threshold,
@@ -79,7 +43,6 @@ export function runSummary(loop: RespawnLoop, now: number) {
     outputTokens: usage.outputTokens,
     /** Whether some of `costUsd` was never reported, and is estimated or left out. */
     costApproximate: costUsd !== null && usage.unpricedTokens > 0,
-    cwd: loop.cwd,
     branch: workspace?.checkpoint?.branch ?? null,
     lacks: workspace?.lacks ?? [],
     changes: workspace?.changes ?? null,

@@ -9,8 +9,9 @@ const MAX_ITERATIONS = 200;
 const GIST_BYTES = 160;
 const CHECK_LINES = 30;
 
-/** Text that stays text wherever the Markdown is shown. */
-const inline = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|&~]/g, '\\$&');
+/** Text that stays text wherever the Markdown is shown. An underscore inside a word means nothing there. */
+const inline = (text: string) =>
+  text.replace(/\s+/g, ' ').replace(/[\\`*[\]<>|&~]|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
 
 function fenced(text: string): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);

@@ -89,6 +89,8 @@ function nextSteps({ loopId, status, pausedFor, canRollBack, changes, ...summary
     asksConfirmation && ['Send back', command('note', ' "what is missing"')],
     !asksConfirmation &&
       (status === 'paused' || status === 'exhausted') && ['Go on', command('resume', topUp.join(''))],
+    summary.settings.worktree &&
+      summary.branch !== null && ['Work tree', `${summary.cwd}, on the branch ${summary.branch}`],
     ['Report', command('report')],
     canRollBack && Boolean(changes?.fileCount) && ['Undo all', command('rollback', ' 0')],
   ].filter((row) => row !== false);
