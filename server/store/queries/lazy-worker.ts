@@ -1,12 +1,18 @@
 import { type MessagePort, parentPort, Worker, workerData } from 'node:worker_threads';
 import { expose, wrap } from 'comlink';
 import nodeEndpoint from 'comlink/dist/umd/node-adapter.js';
+import { Refusal } from '../../core/refusal.ts';
 import { builtEntry } from '../../paths.ts';
 
 interface Closable {
   close(): Promise<void>;
 }
 type Remote = Record<string, (...args: unknown[]) => Promise<unknown>>;
+
+/** Reaches the caller as a refusal. A class does not cross threads, but an error's name does. */
+export class Unavailable extends Error {
+  override name = 'Unavailable';
+}
 
 /** Answers the calls of `lazyWorker`, from inside its thread. `address` is the database's file or URL. */
 export function serveWorker(open: (address: string) => Closable): void {
@@ -30,7 +36,9 @@ function startWorker(entry: string, address: string, onExit: () => void) {
     new Promise((resolve, reject) => {
       waiting.add(reject);
       remote[name]?.(...args)
-        .then(resolve, reject)
+        .then(resolve, (error) =>
+          reject(error.name === 'Unavailable' ? new Refusal('unavailable', error.message) : error),
+        )
         .finally(() => waiting.delete(reject));
     });
   return { worker, call };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Sql, sqltag as sql } from '@prisma/client/runtime/client';
 import type { Event } from '../../../core/model.ts';
 import { type EventFilter, type EventRange, scanEvents } from '../events.ts';
+import { Unavailable } from '../lazy-worker.ts';
 import type { Db, Dialect } from '../source.ts';
 import { type IndexFile, indexPath, matchOf } from './index-file.ts';
 import { IndexKeeper } from './index-keeper.ts';
@@ -14,6 +15,10 @@ function contains(column: Sql, text: string): Sql {
   if (/^\p{ASCII}*$/u.test(text)) return sql`(${column}) LIKE ${`%${text.replace(/[%_!]/g, '!$&')}%`} ESCAPE '!'`;
   const anyCase = text.replace(/[\p{Cased}*?[]/gu, (it) => `[${it}${it.toLowerCase()}${it.toUpperCase()}]`);
   return sql`(${column}) GLOB ${`*${anyCase}*`}`;
+}
+
+function explain(error: Error): never {
+  throw new Unavailable(`The search index cannot be updated (${error.message}). Check the data directory's disk.`);
 }
 
 export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close(): Promise<void> } {
@@ -64,11 +69,11 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
     contains,
     findEvents: (filter, range) =>
       filter.search
-        ? search(filter, range)
+        ? search(filter, range).catch(explain)
         : keeper.read((file) => find(file, filter, range)).catch(() => scanEvents(db, filter, range)),
     savedActivity: (since) => keeper.read((file) => file.activity(since)).catch(() => ({ upTo: 0, minutes: [] })),
     async updateIndex() {
-      if (existsSync(indexPath(databaseFile))) await keeper.catchUp();
+      if (existsSync(indexPath(databaseFile))) await keeper.catchUp().catch(explain);
     },
     close: () => keeper.close(),
   };

@@ -49,7 +49,7 @@ export function matchOf(filter: EventFilter): string {
   ].join(' AND ');
 }
 
-export const fingerprintOf = (event?: Event) => (event ? `${event.at} ${event.kind} ${event.loopId}` : '');
+export const fingerprintOf = (event: Event) => `${event.at} ${event.kind} ${event.loopId}`;
 
 export const isDamage = (error: unknown) =>
   error instanceof Database.SqliteError && /^SQLITE_(CORRUPT|NOTADB|CANTOPEN)/.test(error.code);
@@ -70,9 +70,14 @@ export class IndexFile {
     for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
     writeFileSync(path, '', { mode: 0o600 });
     const file = new IndexFile(databaseFile);
-    file.#db.pragma('journal_mode = WAL');
-    file.#db.exec(`${TABLES} INSERT INTO State VALUES (0, '', ${startedAt}); PRAGMA user_version = ${FORMAT};`);
-    return file;
+    try {
+      file.#db.pragma('journal_mode = WAL');
+      file.#db.exec(`${TABLES} INSERT INTO State VALUES (0, '', ${startedAt}); PRAGMA user_version = ${FORMAT};`);
+      return file;
+    } catch (error) {
+      file.close();
+      throw error;
+    }
   }
 
   hasCurrentFormat(): boolean {

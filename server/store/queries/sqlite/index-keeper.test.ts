@@ -40,7 +40,7 @@ describe('the index file', () => {
     const loopId = await loopWith(await t.agent('ann'), 'zeppelin');
     expect((await trpc.audit.query({ loopId })).lines).toHaveLength(2);
     expect((await trpc.charts.query({ range: 'day' })).total.iterations).toBe(1);
-    await expect(t.server.queries.updateIndex()).rejects.toThrow();
+    await expect(hits(t, 'zeppelin')).rejects.toThrow('The search index cannot be updated (');
 
     rmSync(path, { recursive: true });
     expect(await hits(t, 'zeppelin')).toBe(1);

@@ -122,17 +122,18 @@ export class IndexKeeper {
   async #openExisting(): Promise<IndexFile | undefined> {
     if (!existsSync(indexPath(this.#databaseFile))) return undefined;
     const file = new IndexFile(this.#databaseFile);
+    let fits = false;
     try {
-      if (file.hasCurrentFormat()) {
-        const { upTo, fingerprint } = file.state();
-        const [event] = asModel<Event>(await this.#db.event.findMany({ where: { id: upTo } }));
-        if (event && fingerprintOf(event) === fingerprint) return file;
-      }
+      if (!file.hasCurrentFormat()) return undefined;
+      const { upTo, fingerprint } = file.state();
+      const [event] = asModel<Event>(await this.#db.event.findMany({ where: { id: upTo } }));
+      fits = event !== undefined && fingerprintOf(event) === fingerprint;
     } catch (error) {
       if (!isDamage(error)) throw error;
+    } finally {
+      if (!fits) file.close();
     }
-    file.close();
-    return undefined;
+    return fits ? file : undefined;
   }
 }
 
