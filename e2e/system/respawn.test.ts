@@ -5,6 +5,7 @@ import {
   DONE,
   folder,
   isRunning,
+  killWatchdog,
   repository,
   runsOn,
   SYSTEM_PATH,
@@ -148,7 +149,16 @@ test('ackloop doctor tells what is there, what is missing and what is broken', a
 describe('after kill -9 of the server', () => {
   const STUBBORN = 'trap "" TERM; echo $$ > agent; sleep 60 & echo $! > child; wait';
 
-  test('no orphan survives to meet the retry, spend and count are intact, and the loop goes on', async () => {
+  test('its processes are ended, with no restart', async () => {
+    const { server, run } = await setUp();
+    const work = folder();
+    await run(STUBBORN, { cwd: work.root });
+    const pids = [await work.pid('agent'), await work.pid('child')];
+    await server.kill();
+    await expect.poll(() => Promise.all(pids.map(isRunning))).toEqual([false, false]);
+  });
+
+  test('and of its watchdog, no orphan survives to meet the retry, spend and count are intact, and the loop goes on', async () => {
     const { server, run } = await setUp();
     const work = folder();
     const living = 'for pid in $(cat agent child); do ps -o stat= -p $pid | grep -v Z; done > survivors';
@@ -156,6 +166,7 @@ describe('after kill -9 of the server', () => {
     const agent = `if [ $ACKLOOP_ITERATION = 3 ]; then ${third}; else ${claudeResult('More', { total_cost_usd: 0.4 })}; fi`;
     const loop = await run(agent, { cwd: work.root, profile: 'claude', maxCostUsd: 1, checkCommand: 'true' });
     const child = await work.pid('child');
+    killWatchdog(server.pid);
     await server.kill();
     expect(await isRunning(child)).toBe(true);
 
@@ -198,6 +209,7 @@ describe('after kill -9 of the server', () => {
     const { loopId } = (await loops.start.mutate({ kind: 'plain', topic: 'verify', settings })).loop;
     await loops.ack.mutate({ loopId, iteration: 1, done: true });
     const pid = await work.pid('pid');
+    killWatchdog(server.pid);
     await server.kill();
     await server.restart();
     await expect.poll(() => isRunning(pid)).toBe(false);

@@ -2,7 +2,15 @@ import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { DONE, folder, isRunning, repository, runsOn, SYSTEM_PATH } from '../../server/testing/respawn.ts';
+import {
+  DONE,
+  folder,
+  isRunning,
+  killWatchdog,
+  repository,
+  runsOn,
+  SYSTEM_PATH,
+} from '../../server/testing/respawn.ts';
 import { ackloop, launchServer } from '../support/server.ts';
 
 /** A network between a worker and its server, which can go silent as a cut cable does. */
@@ -105,6 +113,7 @@ test('with one worker killed and one cut off, no directory has two live attempts
   );
   const [orphan, fenced] = [await first.pid('pid'), await second.pid('pid')];
 
+  killWatchdog(killed.child.pid);
   killed.child.kill('SIGKILL');
   network.cut();
   for (const loop of loops) await expect.poll(loop.results).toEqual(['lost']);

@@ -42,6 +42,13 @@ export function repository(files: Record<string, string> = { 'a.txt': 'one\n' })
 
 export const isRunning = async (pid: number) => (await processTable?.find(pid)) !== undefined;
 
+/** Kills the watchdog of a server or worker that the test started, so that its crash leaves orphans. */
+export function killWatchdog(ownerPid: number) {
+  const processes = execFileSync('ps', ['axww', '-o', 'pid=', '-o', 'ppid=', '-o', 'command='], { encoding: 'utf8' });
+  const [, pid] = new RegExp(`^ *(\\d+) +${ownerPid} .*ackloop-watchdog`, 'm').exec(processes);
+  process.kill(Number(pid), 'SIGKILL');
+}
+
 /** A shell line that prints Claude Code's final event. */
 export const claudeResult = (result: string, facts = {}) =>
   `printf '%s\\n' '${JSON.stringify({ type: 'result', subtype: 'success', is_error: false, result, ...facts })}'`;

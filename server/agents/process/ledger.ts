@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { join } from 'node:path';
 import { type Identity, isSame, processTable } from './table.ts';
 import { endTree } from './tree.ts';
+import { watchOver } from './watchdog.ts';
 
 /** Where a loop's processes are written down while they live, so that a successor can end what a crash left. */
 export interface Ledger {
@@ -38,6 +39,7 @@ export async function openEntry({ folder, loopId }: Ledger) {
   const mark = `ACKLOOP_MARK_${randomBytes(12).toString('hex').toUpperCase()}`;
   const file = join(folder, mark);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
+  watchOver(folder);
   writeFileSync(file, `${JSON.stringify({ loopId, owner: await thisProcess })}\n`);
   return {
     mark,
@@ -70,7 +72,7 @@ async function endLeftover(mark: string, owner: Identity, leader: Identity | und
 }
 
 /** Ends the processes whose owner has died. Gives, by loop, any reason to doubt that they are all gone. */
-export async function endLeftovers(folder: string): Promise<Map<string, string>> {
+export async function endLeftovers(folder: string, { keepEntries = false } = {}): Promise<Map<string, string>> {
   const doubts = new Map<string, string>();
   const marks = existsSync(folder) ? readdirSync(folder).filter((name) => name.startsWith('ACKLOOP_MARK_')) : [];
   await Promise.all(
@@ -81,7 +83,7 @@ export async function endLeftovers(folder: string): Promise<Map<string, string>>
         const doubt = await endLeftover(mark, owner, leader);
         if (doubt) doubts.set(loopId, doubt);
       }
-      rmSync(join(folder, mark), { force: true });
+      if (!keepEntries) rmSync(join(folder, mark), { force: true });
     }),
   );
   return doubts;

@@ -15,7 +15,7 @@ export function onRunnerDeadline(tx: Transaction, loop: Loop): void {
   else startWait(tx, loop, 'runner', null);
 }
 
-/** By now a living worker has ended the attempt's processes, and a dead one will before it takes another. */
+/** By now the worker or its watchdog has ended the attempt's processes. */
 export function onLeaseExpired(tx: Transaction, attempt: Attempt): void {
   closeAttempt(tx, attempt, { result: 'lost', reason: `${attempt.worker} stopped renewing its lease` });
 }
