@@ -61,7 +61,7 @@ test('a pruned loop loses every text, and keeps its events, outcomes and times',
     [expect.any(Number), 'store.pruned'],
   ]);
   expect((await loopOf(agent, loopId).history())[1]).toMatchObject({
-    prompt: `# Iteration 2 of loop ${loopId}\n\n## Topic\n[pruned]\n\n## Prompt\n[pruned]`,
+    prompt: `# Iteration 2 of loop ${loopId}\n\n## Topic\n[pruned]\n\n## Next action\n[pruned]`,
     replies: [{ text: '[pruned]', by: 'a' }],
   });
   expect((await pruneOlderThan(t, 0)).loopIds).toEqual([]);

@@ -80,6 +80,13 @@ cappedTest('a reply may be 1 MiB, in bytes', async (_, agent) => {
   expect((await loop.history())[0].replies[0].text).toHaveLength(MiB);
 });
 
+cappedTest('an iteration with more late replies than memory can still be read', async ({ operator }, agent) => {
+  const { loopId, ack, history } = await activate(agent);
+  for (let reply = 0; reply < 150; reply++) await ack({ iteration: 1, agentResponse: `${reply}`.padEnd(MiB, '.') });
+  expect((await history())[0].replies).toHaveLength(150);
+  expect((await operator.trpc.conversation.query({ loopId })).iterations[0].replies).toHaveLength(150);
+});
+
 cappedTest('a topic may be 256 KiB, and running loops do not keep theirs in memory', async (_, agent) => {
   const topic = 'x'.repeat(256 * KiB);
   await expect(activate(agent, `${topic}x`)).rejects.toMatchObject(refusal('too_large', '256 KiB'));

@@ -10,7 +10,7 @@ const REMAINS: { [Name in PrunedTable]: (row: Rows[Name]) => Partial<Rows[Name]>
   Topic: () => ({ text: PRUNED }),
   Context: () => ({ values: {} }),
   Iteration: ({ checkResult }) => ({
-    body: `\n\n## Prompt\n${PRUNED}`,
+    body: `\n\n## Next action\n${PRUNED}`,
     appendix: '',
     quoteId: null,
     progress: null,
