@@ -7,6 +7,7 @@ import { FirstRun } from './_home/first-run.tsx';
 import { NeedsYou } from './_home/needs-you.tsx';
 import { type Inputs, trpc } from './_lib/api.ts';
 import { formatCost, plural } from './_lib/format.ts';
+import { STATUS_CHANGES } from './_lib/live.ts';
 import { useOverview } from './_lib/session.ts';
 import { PageHeader } from './_shell/page-header.tsx';
 import { Card, Section } from './_ui/layout.tsx';
@@ -19,12 +20,13 @@ interface LoopSectionProps {
   filter: Inputs['loopList'];
   href: string;
   empty: string;
+  changedBy?: RegExp;
 }
 
-function LoopSection({ title, filter, href, empty }: LoopSectionProps) {
-  const list = useQuery(trpc.loopList.queryOptions(filter, { meta: { pauseMs: 250 } }));
+function LoopSection({ title, filter, href, empty, changedBy }: LoopSectionProps) {
+  const list = useQuery(trpc.loopList.queryOptions(filter, { meta: { pauseMs: 250, kinds: changedBy } }));
   const all = (
-    <Link href={href} aria-label={`View all: ${title}`} className="text-muted hover:text-ink">
+    <Link href={href} prefetch={false} aria-label={`View all: ${title}`} className="text-muted hover:text-ink">
       View all
     </Link>
   );
@@ -70,6 +72,7 @@ export default function HomePage() {
               filter={{ statuses: ['completed', 'exhausted', 'stopped'], order: 'activity', limit: 5 }}
               href="/loops?order=activity"
               empty="No loop has ended yet."
+              changedBy={STATUS_CHANGES}
             />
           </>
         )

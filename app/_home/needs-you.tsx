@@ -5,6 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
 import { capitalize, formatCount } from '../_lib/format.ts';
 import { loopHref, requestHref } from '../_lib/links.ts';
+import { STATUS_CHANGES } from '../_lib/live.ts';
 import { Badge, type Look } from '../_ui/badge.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Card, Section } from '../_ui/layout.tsx';
@@ -79,7 +80,10 @@ function LoopNeed({ loop }: { loop: LoopRow }) {
 export function NeedsYou() {
   const [limit, setLimit] = useState(AT_FIRST);
   const inbox = useQuery(
-    trpc.inbox.queryOptions({ limit }, { placeholderData: keepPreviousData, meta: { pauseMs: 250 } }),
+    trpc.inbox.queryOptions(
+      { limit },
+      { placeholderData: keepPreviousData, meta: { pauseMs: 250, kinds: STATUS_CHANGES } },
+    ),
   );
   const total = inbox.data ? inbox.data.counts.requests + inbox.data.counts.loops : 0;
   return (

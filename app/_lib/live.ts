@@ -1,17 +1,22 @@
 import type { Query } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
-import { queryClient, trpc } from './api.ts';
+import { type AuditLine, queryClient, trpc } from './api.ts';
 
 declare module '@tanstack/react-query' {
   interface Register {
     queryMeta: {
       /** The least time between two refreshes. */
       pauseMs?: number;
+      /** The kinds of event that can change it, if not all can. */
+      kinds?: RegExp;
       /** Refresh it in a hidden tab too. */
       inBackground?: boolean;
     };
   }
 }
+
+/** For a query that the turns of a running loop cannot change. */
+export const STATUS_CHANGES = /^(loop|request)\./;
 
 const FIRST_PAUSE_MS = 25;
 const LONGEST_PAUSE_MS = 1000;
@@ -35,18 +40,21 @@ async function refresh(query: Query) {
   refreshing.delete(query);
 }
 
-const loopIdOf = ({ queryKey }: Query) => (queryKey[1] as { input?: { loopId?: string } } | undefined)?.input?.loopId;
+function concerns(event: AuditLine, { queryKey, meta }: Query): boolean {
+  const loopId = (queryKey[1] as { input?: { loopId?: string } } | undefined)?.input?.loopId;
+  // An event of no loop can move any: downtime shifts every deadline, and one request can hold many loops.
+  if (event.loopId === null) return true;
+  return (loopId ?? event.loopId) === event.loopId && (meta?.kinds?.test(event.kind) ?? true);
+}
 
 /** Keeps every query up to date with the audit log. Returns whether the connection is lost. */
 export function useLiveUpdates(): boolean {
   const feed = useSubscription(
     trpc.feed.subscriptionOptions(undefined, {
       onData({ data: { events, reload } }) {
-        const touched = new Set(events.map((event) => event.loopId));
-        const isForAll = reload || events.length === 0 || touched.has(null);
         for (const query of queryClient.getQueryCache().getAll()) {
-          const loopId = loopIdOf(query);
-          if (query.isStatic() || !(isForAll || !loopId || touched.has(loopId) || query.state.error)) continue;
+          if (query.isStatic()) continue;
+          if (!reload && !query.state.error && !events.some((event) => concerns(event, query))) continue;
           if (query.isActive()) void refresh(query);
           else query.invalidate();
         }

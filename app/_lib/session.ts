@@ -1,5 +1,5 @@
 import { queryOptions, useQuery } from '@tanstack/react-query';
-import { api, trpc } from './api.ts';
+import { api, queryClient, trpc } from './api.ts';
 import { setServerTime } from './clock.ts';
 
 export const sessionQuery = queryOptions({
@@ -15,5 +15,15 @@ export const sessionQuery = queryOptions({
 /** How `ackloop` is typed on the server's machine, which from a clone is a longer command. */
 export const useOwnCommand = () => useQuery(sessionQuery).data?.server?.command ?? 'ackloop';
 
-export const useOverview = () =>
-  useQuery(trpc.overview.queryOptions(undefined, { meta: { pauseMs: 250, inBackground: true } }));
+const overviewQuery = trpc.overview.queryOptions(undefined, {
+  meta: { pauseMs: 250, inBackground: true },
+});
+
+export const useOverview = () => useQuery(overviewQuery);
+
+// Every page starts with these two, so they are asked for while React is still starting.
+if (typeof window !== 'undefined') {
+  void queryClient.prefetchQuery(sessionQuery).then(() => {
+    if (queryClient.getQueryData(sessionQuery.queryKey)?.signedIn) void queryClient.prefetchQuery(overviewQuery);
+  });
+}

@@ -4,22 +4,32 @@ import { QueryClientProvider, useQuery } from '@tanstack/react-query';
 import { ThemeProvider } from 'next-themes';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { Tooltip } from 'radix-ui';
-import type { ReactNode } from 'react';
+import { type ReactNode, useSyncExternalStore } from 'react';
 import { Toaster } from 'sonner';
 import { queryClient } from '../_lib/api.ts';
 import { sessionQuery } from '../_lib/session.ts';
 import { Failure } from '../_ui/states.tsx';
+import { Logo } from './logo.tsx';
 import { Shell } from './shell.tsx';
 import { SignIn } from './sign-in.tsx';
 
+const neverChanges = () => () => {};
+
 function SessionGate({ children }: { children: ReactNode }) {
   const { data: session, error, refetch } = useQuery(sessionQuery);
-  if (session?.signedIn) return <Shell>{children}</Shell>;
+  // An answer can arrive before React has taken over the static page, which was drawn without one.
+  const isHydrated = useSyncExternalStore(
+    neverChanges,
+    () => true,
+    () => false,
+  );
+  if (isHydrated && session?.signedIn) return <Shell>{children}</Shell>;
   return (
-    <main className="grid min-h-dvh place-items-center p-4">
+    <main className="flex min-h-dvh flex-col items-center gap-6 px-4 pt-[18vh] pb-4">
       <title>Ackloop</title>
       <link rel="icon" href="/icon.svg" />
-      {session ? <SignIn /> : error && <Failure message={error.message} onRetry={refetch} />}
+      <Logo />
+      {isHydrated && (session ? <SignIn /> : error && <Failure message={error.message} onRetry={refetch} />)}
     </main>
   );
 }

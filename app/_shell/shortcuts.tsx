@@ -13,7 +13,8 @@ export function Hotkey({ keys, run, disabled }: Pick<Action, 'run' | 'disabled'>
     // Some layouts type these with Shift and others without.
     ignoreModifiers: keys === '?' || keys === '/',
     enableOnFormTags: keys.startsWith('mod') || ['radio'],
-    ignoreEventWhen: isDialogOpen,
+    // A key that is held down moves through a list, but gives no order twice.
+    ignoreEventWhen: ({ repeat }) => isDialogOpen() || (repeat && keys !== 'j' && keys !== 'k'),
   });
   return null;
 }

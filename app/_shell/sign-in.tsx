@@ -4,37 +4,33 @@ import { CopyBlock } from '../_ui/copy.tsx';
 import { Field, Input } from '../_ui/field.tsx';
 import { Form, Problem } from '../_ui/form.tsx';
 import { Card } from '../_ui/layout.tsx';
-import { Logo } from './logo.tsx';
 
 export function SignIn() {
   const [link] = useQueryState('signin');
   return (
-    <div className="grid w-full max-w-sm justify-items-center gap-6">
-      <Logo />
-      <Card className="grid w-full gap-4 p-6 shadow-xs">
-        <h1 className="font-semibold text-base">Sign in</h1>
-        {link === 'expired' && <Problem>That sign-in link has expired or was already used.</Problem>}
-        <div className="grid gap-2">
-          <p className="text-muted">Run this on the server's machine, and follow the link that it prints.</p>
-          <CopyBlock label="the command" text="ackloop open" />
-          <p className="text-muted text-xs">
-            In a clone, it is <code className="font-mono">node dist/ackloop.js open</code>.
-          </p>
-        </div>
-        <Form
-          submitLabel="Sign in"
-          className="border-t pt-4"
-          onSubmit={async (values) => {
-            await api.session.signIn.mutate({ token: values.raw('token') });
-            if (link) location.replace('/');
-            else location.reload();
-          }}
-        >
-          <Field label="Or give the operator's token">
-            <Input name="token" type="password" autoComplete="current-password" required />
-          </Field>
-        </Form>
-      </Card>
-    </div>
+    <Card className="grid w-full max-w-sm gap-4 p-6 shadow-xs">
+      <h1 className="font-semibold text-base">Sign in</h1>
+      {link === 'expired' && <Problem>That sign-in link has expired or was already used.</Problem>}
+      <div className="grid gap-2">
+        <p className="text-muted">Run this on the server's machine, and follow the link that it prints.</p>
+        <CopyBlock label="the command" text="ackloop open" />
+        <p className="text-muted text-xs">
+          In a clone, it is <code className="font-mono">node dist/ackloop.js open</code>.
+        </p>
+      </div>
+      <Form
+        submitLabel="Sign in"
+        className="border-t pt-4"
+        onSubmit={async (values) => {
+          await api.session.signIn.mutate({ token: values.raw('token') });
+          if (link) location.replace('/');
+          else location.reload();
+        }}
+      >
+        <Field label="Or give the operator's token">
+          <Input name="token" type="password" autoComplete="current-password" required />
+        </Field>
+      </Form>
+    </Card>
   );
 }

@@ -38,9 +38,11 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const isParsed = useDeferredValue(true, text.length < QUICK_TO_PARSE);
   if (!isFitToParse(text)) return <Output text={text} />;
   if (!isParsed) return <p className="user-text">{text}</p>;
+  // The highlighter sets up all its languages on every use.
+  const rehypePlugins = /```|~~~/.test(text) ? [rehypeHighlight] : [];
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeHighlight]} components={components}>
+      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={rehypePlugins} components={components}>
         {text}
       </ReactMarkdown>
     </div>

@@ -1,7 +1,8 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { parseAsInteger, useQueryState } from 'nuqs';
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { type Inputs, trpc } from '../_lib/api.ts';
+import { toast } from 'sonner';
+import { api, type Inputs, trpc } from '../_lib/api.ts';
 import { plural } from '../_lib/format.ts';
 import { useScrolledPast } from '../_lib/use-scrolled-past.ts';
 import { Card, CatchUp, Pager } from '../_ui/layout.tsx';
@@ -40,7 +41,14 @@ export function useEventTail(filter: EventFilter) {
     onFocus: (event: { target: Element }) => setFocus(event.target.matches(':focus-visible')),
     onBlur: () => setFocus(false),
   };
-  return { query, page: shown.page, unseen, catchUp, cursor, setCursor, topRef, readingProps };
+
+  async function showPageAfter(after: number) {
+    const { next } = await api.audit.query({ ...filter, order: 'asc', after, limit: PAGE_SIZE });
+    await setCursor(next && next + 1);
+  }
+  const goAfter = (id: number) => showPageAfter(id).catch((error: Error) => toast.error(error.message));
+
+  return { query, page: shown.page, newestShown, unseen, catchUp, cursor, setCursor, goAfter, topRef, readingProps };
 }
 
 type Props = Omit<ComponentProps<typeof EventLines>, 'lines'> & {
@@ -54,7 +62,8 @@ export function EventTail({ tail, empty, ...rest }: Props) {
     <div className="grid grid-cols-1 gap-3">
       <div>
         <div ref={tail.topRef} />
-        {unseen > 0 && (
+        {cursor !== null && <CatchUp onClick={() => setCursor(null)}>Newest events</CatchUp>}
+        {cursor === null && unseen > 0 && (
           <CatchUp onClick={tail.catchUp}>
             {unseen < PAGE_SIZE ? plural(unseen, 'new event') : `${PAGE_SIZE}+ new events`}
           </CatchUp>
@@ -66,7 +75,7 @@ export function EventTail({ tail, empty, ...rest }: Props) {
         </Card>
       </div>
       <Pager
-        back={['Newest', !!cursor && (() => setCursor(null))]}
+        back={['Newer', !!cursor && (() => tail.goAfter(cursor - 1))]}
         forward={['Older', !!page?.next && (() => setCursor(page.next))]}
       />
     </div>

@@ -26,7 +26,7 @@ export default function AuditPage() {
   const tail = useEventTail(filter);
   const review = useOverview().data?.audit;
   const isFiltered = Object.keys(filter).length > 0;
-  const upTo = tail.page?.lines[0]?.id ?? 0;
+  const upTo = tail.newestShown;
 
   const markReviewed = {
     label: 'Mark reviewed',
@@ -39,9 +39,19 @@ export default function AuditPage() {
     { label: 'Export as CSV', icon: Sheet, run: () => download('csv', filter) },
     { label: 'Export as JSON Lines', icon: FileBraces, run: () => download('jsonl', filter) },
   ];
-  const hint = review?.unreviewed
-    ? `${plural(review.unreviewed, 'event')} not yet reviewed.`
-    : 'Everything is reviewed.';
+  const isMarkOnPage = !!review && (tail.page?.next ?? 0) <= review.reviewedUpTo + 1;
+  const hint = review?.unreviewed ? (
+    <>
+      {plural(review.unreviewed, 'event')} not yet reviewed.{' '}
+      {!isMarkOnPage && (
+        <button type="button" className="link" onClick={() => tail.goAfter(review.reviewedUpTo)}>
+          Go to the oldest
+        </button>
+      )}
+    </>
+  ) : (
+    'Everything is reviewed.'
+  );
   const empty = isFiltered ? (
     <NoMatch noun="events" onClear={filters.clear} />
   ) : (

@@ -3,6 +3,7 @@ import Link from 'next/link';
 import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
 import { capitalize } from '../_lib/format.ts';
 import { requestHref } from '../_lib/links.ts';
+import { STATUS_CHANGES } from '../_lib/live.ts';
 import { CopyBlock } from '../_ui/copy.tsx';
 import { Callout } from '../_ui/detail.tsx';
 import { questionLook } from '../_ui/looks.ts';
@@ -31,7 +32,7 @@ function StopQuestion({ requestId }: { requestId: string }) {
 
 function OtherQuestions({ loopId }: { loopId: string }) {
   const { data } = useQuery(
-    trpc.requestList.queryOptions({ loopId, decisions: ['pending'], limit: 3 }, { meta: { pauseMs: 250 } }),
+    trpc.requestList.queryOptions({ loopId, decisions: ['pending'], limit: 3 }, { meta: { kinds: STATUS_CHANGES } }),
   );
   const requests = data?.requests.filter(({ stopLoopIds }) => !stopLoopIds);
   return requests?.map((request) => <Question key={request.requestId} label={request.requestId} request={request} />);

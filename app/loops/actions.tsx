@@ -54,7 +54,7 @@ export function loopActions(loop: LoopRow) {
       run: isReview ? () => report(api.loops.confirm.mutate(asSeen(loop)), 'Loop resumed') : ask(ConfirmDialog),
     },
     sendBack: { label: 'Send back', icon: Undo2, disabled: !legal.confirm, run: ask(SendBackDialog) },
-    pauseOrResume: { ...pauseOrResume(), keys: 'p' },
+    pauseOrResume: { ...pauseOrResume(), keys: status === 'completed' ? undefined : 'p' },
     note: { label: 'Add note', icon: StickyNote, keys: 'm', disabled: !legal.note, run: ask(NoteDialog) },
     clear: { label: 'Clear', icon: Eraser, disabled: !legal.clear, run: ask(ClearDialog) },
     force: { label: 'Force', icon: FastForward, disabled: !legal.force, run: ask(ForceDialog) },

@@ -59,6 +59,23 @@ test('the tail follows, holds still while it is read, and keeps a reviewed mark'
   await expect(lines.nth(3)).toHaveText('Reviewed up to here');
 });
 
+test('a review starts at the oldest event not reviewed, and goes on page by page', async ({ page, server }) => {
+  const loopId = await startLoop(server, 'a long night');
+  for (let number = 1; number <= 60; number++) await ack(server, loopId, number, `reply ${number}`);
+  const lines = linesOf(page);
+  await page.goto('/audit');
+  await button(page, 'Go to the oldest').click();
+  await expect(lines.last()).toContainText('sign-in link');
+  await button(page, 'Mark reviewed').click();
+  await expect(lines.first()).toHaveText('Reviewed up to here');
+  expect((await server.operator.trpc.overview.query()).audit.reviewedUpTo).toBe(50);
+
+  await button(page, 'Newer').click();
+  await expect(page).toHaveURL(/cursor=101/);
+  await button(page, 'Newest events').click();
+  await expect(lines.first()).toContainText('reviewed the audit log up to event 50');
+});
+
 test('a reply that starts with = is text in the CSV', async ({ page, server }) => {
   await ack(server, await startLoop(server, 'sum'), 1, '=SUM(A1:A9)');
   await page.goto('/audit');

@@ -110,7 +110,9 @@ test('a browser notification tells of what comes to need a person', async ({ pag
     page.waitForResponse('**/inbox'),
     page.getByRole('menuitem', { name: 'Turn notifications on' }).click(),
   ]);
-  await expect(page.getByText('You will be notified')).toBeVisible();
+  await expect(page.getByRole('menu')).toBeHidden();
   await agent.call('request_acknowledgment', { policy: 'approval', message: 'Deploy?' });
-  await expect.poll(() => page.evaluate(() => window.notified)).toEqual([['claude asks for approval', 'Deploy?']]);
+  await expect
+    .poll(() => page.evaluate(() => window.notified.slice(1)))
+    .toEqual([['claude asks for approval', 'Deploy?']]);
 });
