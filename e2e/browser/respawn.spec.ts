@@ -21,13 +21,15 @@ test('the demo repairs its project, and shows checks, diffs and a summary', asyn
   await expect(page.getByText('Scripted agent', { exact: true })).toBeVisible();
   await expect(region(page, 'Now')).toContainText('Completed', { timeout: 90_000 });
 
+  // An attempt that was seen live stays unfolded.
+  await page.reload();
   const first = iteration(page, 1);
   await first.getByText('Check failed', { exact: true }).click();
   await expect(first.locator('pre').last()).toContainText(/fail/i);
   await first.getByText('1 file changed').click();
   await expect(first.getByRole('cell', { name: /^\+/ }).first()).toBeVisible();
   await first.getByText('Attempt 1').click();
-  await expect(first.getByRole('region', { name: /^Output/ })).not.toBeEmpty();
+  await expect(first.getByRole('region', { name: /^Output/ })).toContainText('scripted agent');
   await expect(page.getByRole('article').first()).toContainText('Check passed');
   await expect(page.getByRole('heading', { name: /changed in all/ })).toBeVisible();
   await expectAccessible(page);
