@@ -20,11 +20,7 @@ export function ReasonDialog({ onConfirm, children, ...dialog }: Props) {
   );
 }
 
-/** What a dialog acts on. */
+/** What a dialog acts on. It is never cut, since nobody should approve words that they could not see. */
 export function Subject({ children }: { children: string }) {
-  return (
-    <div className="rounded-md border bg-sunken px-3 py-2">
-      <p className="user-text line-clamp-6">{children}</p>
-    </div>
-  );
+  return <p className="user-text rounded-md border bg-sunken px-3 py-2">{children}</p>;
 }

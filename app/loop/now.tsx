@@ -8,9 +8,9 @@ import { CopyBlock } from '../_ui/copy.tsx';
 import { Callout } from '../_ui/detail.tsx';
 import { questionLook } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
+import { Wait } from '../_ui/wait.tsx';
 import { loopActions } from '../loops/actions.tsx';
 import { NeedButtons, needLook } from '../loops/loop-need.tsx';
-import { Wait } from '../loops/wait.tsx';
 import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
 
 function Question({ request, label }: { request: RequestRow; label?: string }) {
@@ -70,7 +70,7 @@ function Standing({ loop }: { loop: LoopRow }) {
     // The key takes the focus off a button whose iteration has gone.
     <Callout look={needLook(loop)} buttons={<Buttons key={loop.iteration} loop={loop} />}>
       <p className="user-text font-medium">{capitalize(headline)}</p>
-      {awaiting && pausedFor !== 'confirmation' && <Wait awaiting={awaiting} />}
+      {awaiting && pausedFor !== 'confirmation' && <Wait {...awaiting} />}
     </Callout>
   );
 }

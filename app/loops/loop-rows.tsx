@@ -7,14 +7,14 @@ import { Badge } from '../_ui/badge.tsx';
 import { LOOP_KIND, LOOP_STATUS } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
 import { Ago } from '../_ui/time.tsx';
+import { Wait } from '../_ui/wait.tsx';
 import { LoopMenu, loopActions } from './actions.tsx';
-import { Wait } from './wait.tsx';
 
 const columns =
   'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 xl:grid-cols-[6.75rem_minmax(0,1fr)_5.5rem_3.5rem_3.5rem_4rem_6rem]';
 
 function Latest({ loop: { awaiting, status, reason, lastGist } }: { loop: LoopRow }) {
-  if (awaiting && status === 'running') return <Wait awaiting={awaiting} />;
+  if (awaiting && status === 'running') return <Wait {...awaiting} />;
   const parts = [reason && capitalize(reason), lastGist && `Last reply: ${lastGist}`];
   return <span className="line-clamp-2 xl:line-clamp-1">{parts.filter(Boolean).join(' · ')}</span>;
 }

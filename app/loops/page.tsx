@@ -133,7 +133,7 @@ export default function LoopsPage() {
         options={statusTabs((status === 'pending' ? whole : list).data?.counts)}
         onChange={(status) => show({ status })}
       >
-        <div className="grid grid-cols-3 gap-2 max-md:*:first:col-span-3 md:flex">
+        <div className="grid grid-cols-[1fr_1.15fr_0.95fr] gap-2 max-md:*:first:col-span-3 md:flex">
           <SearchInput label="Search by topic, id or agent" value={search} onChange={(search) => show({ search })} />
           <Select
             aria-label="Kind"

@@ -4,7 +4,7 @@ import { plural } from '../_lib/format.ts';
 import { Button } from '../_ui/button.tsx';
 import { showDialog } from '../_ui/dialog.tsx';
 import { ReasonDialog, Subject } from '../_ui/reason-dialog.tsx';
-import { Countdown } from '../_ui/time.tsx';
+import { Wait } from '../_ui/wait.tsx';
 
 type Props = { request: RequestRow };
 
@@ -57,16 +57,8 @@ const AT_DEADLINE = {
   proceed_if_autonomous: 'it is aborted, or proceeds in autonomous mode',
 };
 
-/** Who is awaited, until when, and what happens then. */
 export function RequestWait({ request: { recipients, deadline, atDeadline, stopLoopIds } }: Props) {
   const awaited = recipients.filter(({ state }) => state !== 'agreed').map(({ agent }) => agent);
-  return (
-    <>
-      Waiting for {awaited.join(', ') || 'an operator'} to answer;{' '}
-      <span className="font-medium text-ink">
-        <Countdown to={deadline} />
-      </span>{' '}
-      {stopLoopIds ? 'the stop is denied and work goes on' : AT_DEADLINE[atDeadline]}.
-    </>
-  );
+  const afterwards = stopLoopIds ? 'the stop is denied and work goes on' : AT_DEADLINE[atDeadline];
+  return <Wait who={awaited.join(', ') || 'an operator'} what="answer" until={deadline} afterwards={afterwards} />;
 }

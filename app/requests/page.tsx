@@ -71,16 +71,17 @@ export default function RequestsPage() {
   return (
     <>
       <PageHeader title="Requests" hint="Questions with a deadline, to agents or to you.">
-        <Select
-          aria-label="Policy"
-          options={{ '': 'Any policy', ...POLICY }}
-          value={policy ?? ''}
-          onChange={({ target }) => setParams({ policy: params.policy.parse(target.value), cursor: null })}
-        />
         <ActionButton variant="primary" action={newRequest} />
       </PageHeader>
       <PageActions actions={[newRequest]} />
       <Tabs label="Decision" value={tab} options={TABS} onChange={(tab) => setParams({ tab, cursor: null })}>
+        <Select
+          aria-label="Policy"
+          className="justify-self-start"
+          options={{ '': 'Any policy', ...POLICY }}
+          value={policy ?? ''}
+          onChange={({ target }) => setParams({ policy: params.policy.parse(target.value), cursor: null })}
+        />
         <Card>
           <Loaded query={list}>
             {({ requests }) => {

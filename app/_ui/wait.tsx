@@ -1,8 +1,14 @@
-import type { LoopRow } from '../_lib/api.ts';
-import { Countdown } from '../_ui/time.tsx';
+import { Countdown } from './time.tsx';
+
+interface Props {
+  who: string;
+  what: string;
+  until: string | null;
+  afterwards: string | null;
+}
 
 /** Who is awaited, until when, and what happens then. */
-export function Wait({ awaiting: { who, what, until, afterwards } }: { awaiting: NonNullable<LoopRow['awaiting']> }) {
+export function Wait({ who, what, until, afterwards }: Props) {
   return (
     <>
       Waiting for {who} to {what}
