@@ -62,6 +62,7 @@ test("a flood of steps keeps its start and each process's end, and says what it 
   expect(steps.length).toBeLessThan(2500);
   expect(steps[0].text).toMatch(/^0 /);
   expect(steps.filter(({ type }) => type === 'notice')).toEqual([
+    { type: 'notice', text: expect.stringMatching(/output is long/) },
     { type: 'notice', text: expect.stringMatching(/left out/) },
   ]);
   expect(steps.slice(-3).map(({ text }) => text.slice(0, 5))).toEqual(['9999 ', 'Check', 'the c']);

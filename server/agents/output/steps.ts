@@ -12,6 +12,8 @@ const STEP_OVERHEAD = 32;
 const MAX_BYTES: Partial<Record<Step['type'], number>> = { tool: 2 * KiB, tool_result: 4 * KiB };
 const MAX_OTHER_BYTES = 96 * KiB;
 
+const LONG_OUTPUT: Step = { type: 'notice', text: 'The output is long. Its end will show when the process exits.' };
+
 const sizeOf = (step: Step) => step.text.length + STEP_OVERHEAD;
 const isStream = (type: Step['type']) => type === 'output' || type === 'stderr';
 
@@ -34,8 +36,10 @@ export class StepQueue {
     const step = { type, text: clip(text, MAX_BYTES[type] ?? MAX_OTHER_BYTES) };
     if (type === 'heading') this.releaseTail();
     if (type === 'heading' || this.#room > 0) {
+      const hadRoom = this.#room > 0;
       this.#room -= sizeOf(step);
       this.#ready.push(step);
+      if (hadRoom && this.#room <= 0) this.#ready.push(LONG_OUTPUT);
       return;
     }
     this.#tail.push(step);

@@ -9,7 +9,7 @@ import { quoted } from '../../core/text.ts';
 import { type Call, idSchema, viewOf } from '../tools/tool.ts';
 import { operatorProcedure as operator, router } from '../trpc.ts';
 
-const count = z.int().min(0);
+const count = z.int32().min(0);
 
 const placing = () => import('../../agents/placement.ts');
 

@@ -20,7 +20,7 @@ export const SYNC_WAIT_MS = 1000;
 export const labelSchema = z.string().regex(/^[\w.:=-]{1,64}$/, 'use up to 64 letters, digits and . _ : = -');
 const id = z.string().max(200);
 const machine = z.string().max(255);
-const count = z.int().nonnegative();
+const count = z.int32().nonnegative();
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 export const syncSchema = z.strictObject({
@@ -30,7 +30,7 @@ export const syncSchema = z.strictObject({
   machine,
   labels: z.array(labelSchema),
   roots: z.array(z.string()).nullable(),
-  slots: z.int().positive(),
+  slots: z.int().positive().max(10_000),
   leaseMs: z.int().min(MIN_LEASE_MS).max(MAX_LEASE_MS),
   /** How long the server may wait for orders to give. */
   waitMs: z.int().min(0).max(SYNC_WAIT_MS),
