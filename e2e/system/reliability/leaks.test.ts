@@ -93,7 +93,7 @@ test('a subscriber that stops reading holds up nobody, and is cut off before its
   expect(outcome).toBe('accepted');
   await expect.poll(() => newest).toBe(t.events().at(-1).id);
   // Only by writing does a client that reads nothing learn that its connection is gone.
-  await expect.poll(() => stuck.ping() ?? stuck.readyState).not.toBe(WebSocket.OPEN);
+  await expect.poll(() => stuck.pong() ?? stuck.readyState).not.toBe(WebSocket.OPEN);
 });
 
 test('finished loops and decided requests leave memory', async () => {

@@ -64,6 +64,8 @@ export class LoopModel {
     this.#sinceIssue += ms;
     if (this.status === 'running' && !this.awaitsStopAnswer) this.#ran += ms;
     else if (!this.pending) this.#awaitIssue();
+    // A hold that came just as the deadline fell due keeps it from firing.
+    else this.#due = Math.max(this.#due, this.#ran);
   }
 
   /** Downtime is measured from the last heartbeat, so a deadline may move a little further than the gap. */
