@@ -1,8 +1,9 @@
 // Text that PostgreSQL would reject or reorder comes back as it went in.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { loopWith } from '../../server/testing/scripted-loop.ts';
-import { ack, repliesOf, twoServers } from './support/servers.ts';
+import { emptyDatabase, runSql } from '../../server/testing/database.ts';
+import { addEvents, loopWith } from '../../server/testing/scripted-loop.ts';
+import { ack, repliesOf, serverOn, twoServers } from './support/servers.ts';
 
 const PIECES = ['\0', '\ud800', '\udfff', '\ufdd0', '0000', 'd800', '\\', 'u', '"', "'", '😀', 'é', '\n'];
 const awkward = fc.string({ unit: fc.constantFrom(...PIECES), minLength: 1 }).map((text) => `<${text}>`);
@@ -40,4 +41,28 @@ test('the last word of a reply with as many different words as fit can be found,
   expect(await found('"the very end"')).toBe(1);
   expect(await found('"the end"')).toBe(0);
   expect([await found('long'.repeat(9)), await found(`${'long'.repeat(9)}er`)]).toEqual([1, 0]);
+});
+
+test('a search pages through near and far matches, in both orders', async () => {
+  const t = await serverOn(await emptyDatabase());
+  const ids = [1, 2, 10_000, 10_001, 10_002, 10_500];
+  await addEvents(t, 10_500, (index) => ({ reason: ids.includes(index + 1) ? 'a rare word' : 'a word' }));
+  for (const order of ['asc', 'desc']) {
+    const page = (cursor) => t.operator.trpc.audit.query({ search: '"rare word"', order, cursor, limit: 4 });
+    const first = await page(null);
+    const found = [...first.lines, ...(await page(first.next)).lines].map(({ id }) => id);
+    expect(found).toEqual(order === 'asc' ? ids : ids.toReversed());
+  }
+});
+
+test("a prune takes the loop's words out of the search index", async () => {
+  const url = await emptyDatabase();
+  const t = await serverOn(url);
+  const [pruned] = [await loopWith(t.operator, 'work', 'walrus'), await loopWith(t.operator, 'work', 'narwhal')];
+  await t.operator.trpc.loops.stop.mutate({ loopId: pruned });
+  await t.operator.trpc.audit.query({ search: 'builds the index' });
+  const holding = (word) => runSql(url, 'SELECT FROM "EventWords" WHERE words @@ $1', [word]);
+  expect(await holding('walrus')).toHaveLength(1);
+  await t.operator.trpc.upkeep.prune.mutate({ olderThanMs: 0 });
+  expect([await holding('walrus'), await holding('narwhal')]).toEqual([[], [{}]]);
 });

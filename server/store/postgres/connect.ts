@@ -11,6 +11,9 @@ const SESSION = `
   SET client_encoding = UTF8;
   SET extra_float_digits = 1;
   SET default_transaction_isolation = 'read committed';
+  -- Every join looks up a few rows by key. Left to guess, the planner would hash or sort whole tables.
+  SET enable_hashjoin = off;
+  SET enable_mergejoin = off;
   SET jit = off;
   SELECT set_config('synchronous_commit', coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on'), false);`;
 

@@ -1,51 +1,13 @@
-import { join, raw, type Sql, sqltag as sql } from '@prisma/client/runtime/client';
-import type { Event } from '../../../core/model.ts';
-import { withTexts } from '../event-texts.ts';
-import { type EventFilter, type EventRange, lastEventId, scanEvents } from '../events.ts';
-import { parseSearch, searchableText } from '../search.ts';
+import { type Sql, sqltag as sql } from '@prisma/client/runtime/client';
+import { lastEventId, scanEvents } from '../events.ts';
 import type { Db, Dialect } from '../source.ts';
+import { searchEvents } from './search-events.ts';
 import { SearchIndex } from './search-index.ts';
-import { hasTerms, queryOf } from './words.ts';
 
-const MAX_CANDIDATES = 300;
-
-/** Folds only the letters that are sought, since `lower` knows just ASCII in some locales. */
+/** A regular expression, since in some locales `lower` and ILIKE know the case of ASCII letters only. */
 function contains(column: Sql, text: string): Sql {
-  const sought = text.toLowerCase();
-  const letters = [...new Set(sought)].filter((letter) => [...letter.toUpperCase()].length === 1).join('');
-  return sql`(strpos(translate(${column}, ${letters.toUpperCase()}, ${letters}), ${sought}) > 0)`;
-}
-
-function candidates(db: Db, query: string, filter: EventFilter, { after, before, order }: EventRange) {
-  const { loopId, requestId, agent, actor, kinds, from, to } = filter;
-  const conditions = [
-    ...Object.entries({ loopId, requestId, agent, actor }).map(
-      ([column, value]) => value !== undefined && sql`${raw(`"${column}"`)} = ${value}`,
-    ),
-    kinds && sql`kind = ANY (${kinds})`,
-    from !== undefined && sql`at >= ${from}`,
-    to !== undefined && sql`at < ${to}`,
-    sql`id > ${after} AND id < ${before} AND words @@ ${query}::tsquery`,
-  ];
-  return db.$queryRaw<Event[]>`
-    SELECT e.* FROM "EventWords" JOIN "Event" e USING (id) WHERE ${join(conditions.filter(Boolean), ' AND ')}
-    ORDER BY id ${raw(order)} LIMIT ${MAX_CANDIDATES}`;
-}
-
-async function search(db: Db, filter: EventFilter, whole: EventRange): Promise<Event[]> {
-  const terms = parseSearch(filter.search ?? '');
-  const query = queryOf(terms);
-  const found: Event[] = [];
-  for (let range = whole; query; ) {
-    const events = await candidates(db, query, filter, range);
-    for await (const row of withTexts(db, events)) {
-      if (hasTerms(searchableText(row), terms) && found.push(row.event) === range.limit) return found;
-    }
-    const last = events[MAX_CANDIDATES - 1]?.id;
-    if (last === undefined) break;
-    range = range.order === 'asc' ? { ...range, after: last } : { ...range, before: last };
-  }
-  return found;
+  const literal = text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  return sql`(${column}) ~ ${literal.replace(/\p{Cased}/gu, (it) => `[${it}${it.toLowerCase()}${it.toUpperCase()}]`)}`;
 }
 
 export function postgresDialect(db: Db): Dialect {
@@ -53,7 +15,7 @@ export function postgresDialect(db: Db): Dialect {
   return {
     contains,
     async findEvents(filter, range) {
-      if (filter.search) return index.catchUp().then(() => search(db, filter, range));
+      if (filter.search) return index.catchUp().then(() => searchEvents(db, filter, range));
       void index.follow();
       return scanEvents(db, filter, range);
     },

@@ -1,10 +1,15 @@
-// PostgreSQL's own parser depends on the database's locale, and keeps no positions far into a long text.
-// So words are found here, the index holds only which of them an event has, and the text has the last word.
+// PostgreSQL's own parser depends on the database's locale, so words are found here.
+// The index cuts long words, and keeps no positions for a long text, so the text itself has the last word.
 import type { Term } from '../search.ts';
 
 /** In characters. With this cut, all words of the longest reply fit in a tsvector. */
 const LEXEME = /^.{0,16}/u;
 const MAX_VECTOR_BYTES = 1_040_000;
+/** A tsvector keeps at most 255 positions of a word, and none past 16,383. */
+const MAX_REPEATS = 255;
+const MAX_POSITIONED_WORDS = 10_000;
+/** Marks a vector that has no positions. No word can be this. */
+const UNPOSITIONED = '_';
 
 /** In lower case and without accents. */
 function wordsOf(text: string): string[] {
@@ -17,19 +22,25 @@ function wordsOf(text: string): string[] {
   return folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
 }
 
-const lexemeOf = (word: string) => LEXEME.exec(word)?.[0];
+const lexemeOf = (word: string) => LEXEME.exec(word)?.[0] ?? '';
 const phraseOf = ({ words }: Term) => wordsOf(words.join(' '));
 
 export function vectorOf(text: string): string {
-  const lexemes = [...new Set(wordsOf(text).map(lexemeOf))];
-  return Buffer.from(lexemes.join(' ')).toString('utf8', 0, MAX_VECTOR_BYTES);
+  const lexemes = wordsOf(text).map(lexemeOf);
+  const counts = new Map<string, number>();
+  for (const lexeme of lexemes) counts.set(lexeme, (counts.get(lexeme) ?? 0) + 1);
+  if (lexemes.length <= MAX_POSITIONED_WORDS && Math.max(...counts.values()) <= MAX_REPEATS)
+    return lexemes.map((lexeme, index) => `${lexeme}:${index + 1}`).join(' ');
+  return Buffer.from([UNPOSITIONED, ...counts.keys()].join(' ')).toString('utf8', 0, MAX_VECTOR_BYTES);
 }
 
 /** Matches the vector of every text that has the terms, and of a few others. */
 export function queryOf(terms: readonly Term[]): string {
   const parts = terms.flatMap((term) => {
-    const lexemes = phraseOf(term).map(lexemeOf).join(' & ');
-    return lexemes ? lexemes + (term.prefix ? ':*' : '') : [];
+    const lexemes = phraseOf(term).map(lexemeOf);
+    const joined = (operator: string) => lexemes.join(operator) + (term.prefix ? ':*' : '');
+    if (lexemes.length === 0) return [];
+    return lexemes.length === 1 ? joined('') : `(${joined(' <-> ')} | ${UNPOSITIONED} & ${joined(' & ')})`;
   });
   return parts.join(' & ');
 }
