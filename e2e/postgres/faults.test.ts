@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createClient } from '../../server/cli/client.ts';
+import { SYSTEM } from '../../server/core/transaction.ts';
 import { emptyDatabase, runSql } from '../../server/testing/database.ts';
 import { loopWith } from '../../server/testing/scripted-loop.ts';
-import { holdLock } from './support/lock.ts';
+import { holdLock, lockWaiters } from './support/lock.ts';
 import { startPostgres } from './support/postgres.ts';
 import { relayTo } from './support/relay.ts';
 import { ack, repliesOf, serverOn } from './support/servers.ts';
@@ -62,13 +63,26 @@ test('a server that is cut off while it holds the lock does not stop the others'
   // Being outrun is what makes a server take the lock.
   const release = await holdLock(url);
   const starting = start(t, 'cut off');
-  const waitsForLock = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
-  await expect.poll(() => runSql(url, waitsForLock)).toHaveLength(1);
+  await expect.poll(() => lockWaiters(url)).toHaveLength(1);
   await Promise.all([relay.trap('cut off', 'go silent'), release()]);
 
   await start(other, 'goes on');
   await starting;
   expect((await topicsIn(url)).sort()).toEqual(['cut off', 'goes on']);
+});
+
+test('a batch that is too slow for the lock gets longer the next time', async () => {
+  const url = await emptyDatabase();
+  const t = await serverOn(url);
+  const release = await holdLock(url);
+  let runs = 0;
+  const slow = t.server.engine.dispatch(SYSTEM, (tx) => {
+    if (++runs > 1) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+    tx.record('loop.noted');
+  });
+  await expect.poll(() => lockWaiters(url)).toHaveLength(1);
+  await Promise.all([release(), slow]);
+  expect(t.events()).toHaveLength(1);
 });
 
 test('an answered call survives a crash of a PostgreSQL that does not wait for the disk by default', async () => {
@@ -90,6 +104,21 @@ test('a row that another program has changed fails only the calls that need it',
   expect(first.reason.message).toContain('another program has changed it');
   expect(second.value.outcome).toBe('accepted');
   expect(await repliesOf(t.operator, edited)).toEqual([[]]);
+});
+
+test('a value that PostgreSQL rejects fails only the call that brought it', async () => {
+  const url = await emptyDatabase();
+  const t = await serverOn(url);
+  const loopIds = await Promise.all(['a', 'b', 'c'].map((topic) => loopWith(t.operator, topic)));
+  const noteAt = (loopId, iteration) =>
+    t.server.engine.dispatch(SYSTEM, (tx) => tx.recordOn(tx.get('Loop', loopId), 'loop.noted', { iteration }));
+  const results = await Promise.allSettled(loopIds.map((loopId, index) => noteAt(loopId, index === 1 ? 2 ** 40 : 1)));
+  expect(results).toMatchObject([
+    { status: 'fulfilled' },
+    { reason: { message: expect.stringContaining('out of range') } },
+    { status: 'fulfilled' },
+  ]);
+  expect(await ack(t.operator, loopIds[1], 1, 'goes on')).toMatchObject({ outcome: 'accepted' });
 });
 
 test.for([

@@ -9,11 +9,14 @@ import { Refusal } from '../../core/refusal.ts';
 import type { StoredRow } from '../../core/world.ts';
 import { messageOf } from '../../log.ts';
 import { type BatchStart, Outrun, RowFault, type Store } from '../store.ts';
+import { blame, isRowError } from './blame.ts';
 import { type Claim, commitStatement } from './commit-statement.ts';
 import { findStatement, flatten, LOAD_LIVE, type RowsByTable, type Status, statusSince } from './read-statements.ts';
 import { Session } from './session.ts';
 
 const LOCK = 'BEGIN; SELECT FROM "Meta" WHERE id = 1 FOR UPDATE';
+/** A batch that has lost the lock once may be large rather than frozen. Others wait longer than this for it. */
+const LONG_LOCK = `${LOCK}; SET LOCAL idle_in_transaction_session_timeout = '7s'`;
 /** How long a commit that lost its connection tries to learn its outcome. */
 const SETTLE_MS = 10_000;
 const SETTLE_PAUSE_MS = 100;
@@ -27,6 +30,7 @@ export class PostgresStore implements Store {
   /** The revision that the batch under way has seen. */
   #revision = 0;
   #isLocked = false;
+  #wasLocked = false;
   #hasGoneBack = false;
 
   constructor(
@@ -44,9 +48,9 @@ export class PostgresStore implements Store {
   }
 
   async begin(known: Meta, lock: boolean): Promise<BatchStart> {
-    this.#isLocked = lock;
-    const statements = [...(lock ? [LOCK] : []), statusSince(known)];
-    const { now, revision, migrations, news } = await this.#read<Status>(...statements);
+    const locking = lock ? [this.#wasLocked ? LONG_LOCK : LOCK] : [];
+    this.#isLocked = this.#wasLocked = lock;
+    const { now, revision, migrations, news } = await this.#read<Status>(...locking, statusSince(known));
     if (migrations !== this.migrations)
       throw new Error('a newer Ackloop has migrated the database; upgrade this server');
     // The revision may grow past ours again, but along another history.
@@ -66,12 +70,14 @@ export class PostgresStore implements Store {
   async commit(changes: readonly Change[]): Promise<void> {
     if (changes.length === 0) return this.rollback();
     this.#expectSession();
-    const statement = commitStatement(changes, this.#revision, { server: this.#server, commit: ++this.#commits });
+    this.#commits++;
+    const statement = this.#statementOf(changes);
     const ending = this.#isLocked ? ['COMMIT'] : [];
     this.#isLocked = false;
-    const claim = await this.#session
-      .send<Claim | undefined>(statement, ...ending)
-      .catch((error) => (this.#session.isOpen ? Promise.reject(error) : this.#settle(statement)));
+    const claim = await this.#session.send<Claim | undefined>(statement, ...ending).catch(async (error) => {
+      if (!this.#session.isOpen) return this.#settle(statement);
+      throw isRowError(error) ? await blame(error, changes, (some) => this.#rehearse(some)) : error;
+    });
     if (!claim) throw new Outrun();
     if (claim.stale) throw new RowFault(claim.stale.table, claim.stale.id, 'another program has changed it');
   }
@@ -90,6 +96,14 @@ export class PostgresStore implements Store {
     const forget = { text: 'DELETE FROM "Receipt" WHERE server = $1', values: [this.#server] };
     if (this.#session.isOpen) await this.#session.send(forget).catch(() => {});
     await this.#session.close();
+  }
+
+  #statementOf(changes: readonly Change[]): QueryConfig {
+    return commitStatement(changes, this.#revision, { server: this.#server, commit: this.#commits });
+  }
+
+  async #rehearse(changes: readonly Change[]): Promise<void> {
+    if (!(await this.#read(LOCK, this.#statementOf(changes), 'ROLLBACK'))) throw new Outrun();
   }
 
   #read<Row>(...statements: (string | QueryConfig)[]): Promise<Row> {

@@ -3,7 +3,7 @@ import { CHANNEL } from './commit-statement.ts';
 import { connect, disconnect } from './connect.ts';
 
 /** A database that is silent for this long is taken to be gone. */
-const ANSWER_TIMEOUT_MS = 15_000;
+const ANSWER_TIMEOUT_MS = 20_000;
 
 /** Every server holds this advisory lock, shared, while it is connected. */
 export const PRESENCE = "hashtext('ackloop server')";
@@ -14,13 +14,11 @@ const SET_UP = `
   SET tcp_user_timeout = '5s';
   SET tcp_keepalives_idle = '5s';
   SET tcp_keepalives_interval = '1s';
-  SET lock_timeout = '8s';
+  SET lock_timeout = '12s';
   -- Every statement here looks rows up by an index. A plan made while the tables were small must do so too.
   SET plan_cache_mode = force_generic_plan;
   SET enable_seqscan = off;
   SET enable_bitmapscan = off;
-  SET enable_hashjoin = off;
-  SET enable_mergejoin = off;
   SELECT pg_advisory_lock_shared(${PRESENCE});
   LISTEN ${CHANNEL}`;
 
