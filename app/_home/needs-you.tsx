@@ -1,6 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { CircleCheck } from 'lucide-react';
-import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
 import { capitalize, formatCount } from '../_lib/format.ts';
@@ -10,6 +9,7 @@ import { Badge, type Look } from '../_ui/badge.tsx';
 import { Button } from '../_ui/button.tsx';
 import { Card, Section } from '../_ui/layout.tsx';
 import { questionLook } from '../_ui/looks.ts';
+import { RowLink } from '../_ui/row-link.tsx';
 import { Loaded } from '../_ui/states.tsx';
 import { Ago } from '../_ui/time.tsx';
 import { NeedButtons, needLook } from '../loops/loop-need.tsx';
@@ -33,15 +33,9 @@ function Need({ look, href, title, buttons, children }: NeedProps) {
         <Badge {...look} />
       </span>
       <div>
-        <Link
-          data-row
-          href={href}
-          prefetch={false}
-          dir="auto"
-          className="row-link wrap-anywhere line-clamp-2 text-left font-medium"
-        >
+        <RowLink href={href} className="wrap-anywhere line-clamp-2 font-medium">
           {title}
-        </Link>
+        </RowLink>
         <div className="wrap-anywhere text-muted text-xs leading-4.5">{children}</div>
       </div>
       <div className="relative flex gap-2 max-sm:*:flex-1">{buttons}</div>

@@ -14,7 +14,6 @@ import {
   Terminal,
   Undo2,
 } from 'lucide-react';
-import Link from 'next/link';
 import { Fragment, memo } from 'react';
 import type { AuditLine } from '../_lib/api.ts';
 import { cn } from '../_lib/cn.ts';
@@ -22,6 +21,7 @@ import { loopHref, requestHref } from '../_lib/links.ts';
 import { type Look, TONES } from '../_ui/badge.tsx';
 import { showJson } from '../_ui/detail.tsx';
 import { AGENT_STATUS, checkLook, LOOP_STATUS, OUTCOME } from '../_ui/looks.ts';
+import { RowLink } from '../_ui/row-link.tsx';
 import { Ago } from '../_ui/time.tsx';
 
 type Mark = Pick<Look, 'icon' | 'tone'>;
@@ -87,15 +87,7 @@ const Line = memo(
       <li className="row flex flex-wrap items-start gap-x-3 px-3 py-1.5">
         <Icon className={cn('mt-1.25 size-3.5 shrink-0', TONES[tone])} />
         <div className="min-w-0 grow basis-4/5 py-0.5 lg:basis-0">
-          <p className="wrap-anywhere">
-            {href ? (
-              <Link data-row href={href} prefetch={false} className="row-link">
-                {line.sentence}
-              </Link>
-            ) : (
-              line.sentence
-            )}
-          </p>
+          <p className="wrap-anywhere">{href ? <RowLink href={href}>{line.sentence}</RowLink> : line.sentence}</p>
           {line.excerpt && <Excerpt {...line.excerpt} />}
         </div>
         <div className="flex h-6 min-w-0 items-center gap-3 text-muted text-xs max-lg:w-full max-lg:ps-6.5">

@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import { memo, type ReactNode } from 'react';
 import type { LoopRow } from '../_lib/api.ts';
 import { capitalize, formatCost, formatCount } from '../_lib/format.ts';
@@ -6,6 +5,7 @@ import { loopHref } from '../_lib/links.ts';
 import { Badge } from '../_ui/badge.tsx';
 import { LOOP_KIND, LOOP_STATUS } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
+import { RowLink } from '../_ui/row-link.tsx';
 import { Ago } from '../_ui/time.tsx';
 import { Wait } from '../_ui/wait.tsx';
 import { LoopMenu, loopActions } from './actions.tsx';
@@ -40,15 +40,9 @@ const Row = memo(function Row({ loop, isSelected, onSelect }: RowProps) {
       )}
       <div className={`${columns} min-w-0 grow`}>
         <div className="min-w-0 xl:col-start-2 xl:row-start-1">
-          <Link
-            data-row
-            href={loopHref(loop.loopId)}
-            prefetch={false}
-            dir="auto"
-            className="row-link block truncate text-left font-medium"
-          >
+          <RowLink href={loopHref(loop.loopId)} className="block truncate font-medium">
             {loop.title}
-          </Link>
+          </RowLink>
           <p className="wrap-anywhere text-muted text-xs leading-4.5">
             <Latest loop={loop} />
           </p>

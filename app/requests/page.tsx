@@ -2,7 +2,6 @@
 
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { MessageCircleQuestionMark, Plus } from 'lucide-react';
-import Link from 'next/link';
 import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { Decision } from '@/server/core/model.ts';
 import { type RequestRow, trpc } from '../_lib/api.ts';
@@ -16,6 +15,7 @@ import { Select } from '../_ui/field.tsx';
 import { Card, Pager } from '../_ui/layout.tsx';
 import { decisionLook, POLICY } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
+import { RowLink } from '../_ui/row-link.tsx';
 import { Empty, Loaded, NoMatch } from '../_ui/states.tsx';
 import { Tabs } from '../_ui/tabs.tsx';
 import { Ago } from '../_ui/time.tsx';
@@ -35,15 +35,9 @@ function Row({ request }: { request: RequestRow }) {
   return (
     <li className="row grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1.5 px-3 py-2 lg:grid-cols-[minmax(0,1fr)_11rem_4rem]">
       <div className="max-lg:col-span-2">
-        <Link
-          data-row
-          href={requestHref(requestId)}
-          prefetch={false}
-          dir="auto"
-          className="row-link block truncate text-left font-medium"
-        >
+        <RowLink href={requestHref(requestId)} className="block truncate font-medium">
           {message}
-        </Link>
+        </RowLink>
         <p className="wrap-anywhere text-muted text-xs leading-4.5">
           {POLICY[policy]} from {from} to {recipients.map(({ agent }) => agent).join(', ') || 'the operators'}.{' '}
           {decision === 'pending' && <RequestWait request={request} />}

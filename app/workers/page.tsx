@@ -2,7 +2,6 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { KeyRound, Server, ShieldOff } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { type Outputs, trpc } from '../_lib/api.ts';
 import { capitalize } from '../_lib/format.ts';
@@ -15,6 +14,7 @@ import { showDialog } from '../_ui/dialog.tsx';
 import { Card, Section } from '../_ui/layout.tsx';
 import { AGENT_STATUS } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
+import { RowLink } from '../_ui/row-link.tsx';
 import { Empty, Loaded } from '../_ui/states.tsx';
 import { Ago } from '../_ui/time.tsx';
 import { NewTokenDialog, RevokeDialog } from '../agents/token-dialogs.tsx';
@@ -36,15 +36,9 @@ function Job({
 }) {
   return (
     <li className="row flex flex-wrap items-baseline gap-x-4 px-3 py-2">
-      <Link
-        data-row
-        href={loopHref(job.loopId)}
-        prefetch={false}
-        dir="auto"
-        className="row-link min-w-0 grow basis-64 truncate text-left"
-      >
+      <RowLink href={loopHref(job.loopId)} className="min-w-0 grow basis-64 truncate">
         {job.title}
-      </Link>
+      </RowLink>
       <span className="wrap-anywhere text-muted text-xs">
         {children} · iteration {job.iteration} · {job.since && <Ago at={job.since} />}
       </span>
