@@ -28,7 +28,7 @@ async function everythingOf(t, loopId) {
 function beginPruning(t) {
   const { engine, queries } = t.server;
   const dispatch = (rule) => engine.dispatch(SYSTEM, rule);
-  return prune({ dispatch, queries, dataDir: t.dataDir, timeUp: AbortSignal.abort() }, engine.now());
+  return prune({ dispatch, queries, dataDir: t.dataDir, signal: AbortSignal.abort() }, engine.now());
 }
 
 const manyReplies = Array.from({ length: 40 }, (_, index) => `quince ${index}`);
@@ -129,6 +129,19 @@ test('a prune that was cut short goes on after a restart', async () => {
   expect((await pruneOlderThan(t, 0)).loopIds).toEqual([loopId]);
   expect(await everythingOf(t, loopId)).not.toContain('quince');
   expect(t.events('store.').map(({ kind }) => kind)).toEqual(['store.pruning', 'store.pruned']);
+});
+
+test('a prune whose caller has gone leaves the remaining loops alone', async () => {
+  const t = await testServer();
+  await Promise.all(Array.from({ length: 50 }, () => loopWith(t.operator, 'quince')));
+  await t.operator.call('stop_all_loops', {});
+  const leaving = new AbortController();
+  t.server.engine.onCommit(({ events }) => events.some(({ kind }) => kind === 'store.pruning') && leaving.abort());
+  const { upkeep } = t.operator.trpc;
+  await expect(upkeep.prune.mutate({ olderThanMs: 0 }, { signal: leaving.signal })).rejects.toThrow();
+  // A prune that went on would take turns with these.
+  for (let round = 0; round < 50; round++) await upkeep.prunable.query({ olderThanMs: 0 });
+  expect(t.events('store.pruning').length).toBeLessThan(10);
 });
 
 test('no commit of a prune is large, so acks get in between', async () => {

@@ -15,7 +15,7 @@ export interface Pruner {
   readonly queries: Queries;
   readonly dataDir: string;
   /** Ends the work early. The store keeps how far it got, so a later prune goes on from there. */
-  readonly timeUp: AbortSignal;
+  readonly signal: AbortSignal;
 }
 
 function* inCommits(rows: readonly RowToPrune[]): Generator<RowToPrune[]> {
@@ -30,7 +30,7 @@ function* inCommits(rows: readonly RowToPrune[]): Generator<RowToPrune[]> {
   }
 }
 
-async function pruneLoop({ dispatch, queries, dataDir, timeUp }: Pruner, target: PruneTarget): Promise<boolean> {
+async function pruneLoop({ dispatch, queries, dataDir, signal }: Pruner, target: PruneTarget): Promise<boolean> {
   const version = await dispatch((tx) => beginPrune(tx, target));
   if (version === undefined) return false;
   for (;;) {
@@ -38,7 +38,7 @@ async function pruneLoop({ dispatch, queries, dataDir, timeUp }: Pruner, target:
     if (rows.length === 0) break;
     for (const commit of inCommits(rows)) {
       const mayGoOn = await Promise.all(commit.map((row) => dispatch((tx) => pruneRow(tx, target, row))));
-      if (mayGoOn.includes(false) || timeUp.aborted) return false;
+      if (mayGoOn.includes(false) || signal.aborted) return false;
     }
   }
   await rm(logFolder(dataDir, target.loopId), { recursive: true, force: true });
@@ -47,13 +47,13 @@ async function pruneLoop({ dispatch, queries, dataDir, timeUp }: Pruner, target:
 
 /** Removes the texts of the finished loops that have not changed since `before`. */
 export async function prune(pruner: Pruner, before: number): Promise<{ loopIds: string[]; isDone: boolean }> {
-  const { queries, timeUp } = pruner;
+  const { queries, signal } = pruner;
   const loopIds: string[] = [];
   for (const { id: loopId } of await queries.loopsToPrune(before)) {
     if (await pruneLoop(pruner, { loopId, before })) loopIds.push(loopId);
-    if (timeUp.aborted) return { loopIds, isDone: false };
+    if (signal.aborted) return { loopIds, isDone: false };
   }
   // The search index holds the words too, until it is built anew.
-  await Promise.race([queries.updateIndex(), once(timeUp, 'abort')]);
-  return { loopIds, isDone: !timeUp.aborted };
+  await Promise.race([queries.updateIndex(), once(signal, 'abort')]);
+  return { loopIds, isDone: !signal.aborted };
 }
