@@ -11,6 +11,8 @@ import type { World } from './world.ts';
 const HEARTBEAT_MS = 1000;
 /** A longer silence than this is no longer put down to a busy server. */
 const DOWNTIME_MS = 3000;
+/** Moving every deadline takes time too, which must not look like more downtime. */
+const SHIFT_MS_PER_LOOP = 0.5;
 
 export interface Deadline {
   readonly id: string;
@@ -87,7 +89,8 @@ export const needsHeartbeat = (world: World, now: number): boolean =>
 /** Moves every clock by the time since the last heartbeat, if no server was awake for it or the clock jumped. */
 export function forgiveDowntime(tx: Transaction, isRestart: boolean): void {
   const gapMs = tx.now - tx.world.meta.heartbeatAt;
-  const isGap = isRestart ? gapMs !== 0 : gapMs > DOWNTIME_MS || gapMs < -HEARTBEAT_MS;
+  const downtimeMs = DOWNTIME_MS + SHIFT_MS_PER_LOOP * tx.world.tables.Loop.rows.size;
+  const isGap = isRestart ? gapMs !== 0 : gapMs > downtimeMs || gapMs < -HEARTBEAT_MS;
   if (!isGap || !hasClocks(tx.world)) return;
   const shifted = (time: number | null) => (time === null ? null : time + gapMs);
   for (const loop of tx.all('Loop')) {
