@@ -33,8 +33,13 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
 }
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
-  const body = Buffer.from(JSON.stringify(value));
-  response.writeHead(status, ['content-type', 'application/json; charset=utf-8', 'content-length', `${body.length}`]);
+  const body = JSON.stringify(value);
+  response.writeHead(status, [
+    'content-type',
+    'application/json; charset=utf-8',
+    'content-length',
+    `${Buffer.byteLength(body)}`,
+  ]);
   response.end(body);
 }
 

@@ -7,8 +7,8 @@ export function head(text: string, bytes: number): string {
   return scratch.toString('utf8', 0, scratch.write(text.slice(0, bytes), 0, Math.max(0, bytes)));
 }
 
-/** The text, or as much of it as fits in `bytes` with the ending that marks the cut. */
-export function shorten(text: string, bytes: number, ending = '…'): string {
+/** The text, or as much of it as fits in `bytes` with the ending that marks the cut. An ASCII ending keeps V8's faster one-byte strings. */
+export function shorten(text: string, bytes: number, ending = '...'): string {
   if (text.length <= bytes && Buffer.byteLength(text) <= bytes) return text;
   return head(text, bytes - Buffer.byteLength(ending)) + ending;
 }

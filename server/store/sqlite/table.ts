@@ -9,19 +9,19 @@ const PRUNED_COLUMNS = ['text', 'body', 'steps', 'patch'];
 
 interface Column {
   readonly name: string;
-  readonly type: string;
+  readonly isJson: boolean;
+  readonly isBoolean: boolean;
 }
 
-function encode({ type }: Column, value: unknown): unknown {
-  if (value === null) return null;
-  if (type === 'JSONB') return JSON.stringify(value);
-  return type === 'BOOLEAN' ? Number(value) : value;
+function encode(isJson: boolean, value: unknown): unknown {
+  if (isJson && value !== null) return JSON.stringify(value);
+  return typeof value === 'boolean' ? Number(value) : value;
 }
 
-function decode({ type }: Column, value: unknown): unknown {
+function decode({ isJson, isBoolean }: Column, value: unknown): unknown {
   if (value === null) return null;
-  if (type === 'JSONB') return JSON.parse(value as string);
-  return type === 'BOOLEAN' ? value === 1 : value;
+  if (isJson) return JSON.parse(value as string);
+  return isBoolean ? value === 1 : value;
 }
 
 /** A broken constraint is one row's fault. Any other error is the whole store's. */
@@ -41,7 +41,12 @@ export class SqliteTable {
     private readonly db: Database,
     private readonly name: TableName,
   ) {
-    this.#columns = db.pragma(`table_info("${name}")`) as Column[];
+    const declared = db.pragma(`table_info("${name}")`) as { name: string; type: string }[];
+    this.#columns = declared.map(({ name, type }) => ({
+      name,
+      isJson: type === 'JSONB',
+      isBoolean: type === 'BOOLEAN',
+    }));
     this.#insert = db.prepare(`INSERT INTO "${name}" VALUES (${this.#columns.map(() => '?')})`);
   }
 
@@ -56,7 +61,7 @@ export class SqliteTable {
 
   insert(row: Row): void {
     try {
-      this.#insert.run(this.#columns.map((column) => encode(column, row[column.name])));
+      this.#insert.run(...this.#columns.map(({ name, isJson }) => encode(isJson, row[name])));
     } catch (error) {
       throw row.loopId ? blame('Loop', row.loopId, error) : error;
     }
@@ -64,23 +69,24 @@ export class SqliteTable {
 
   /** Writes only the columns that differ, which leaves the indexes on the others alone. */
   update(row: Row, before: Row): void {
-    const changed: Column[] = [];
+    const values: unknown[] = [];
     let key = '';
-    for (const [index, column] of this.#columns.entries()) {
-      if (row[column.name] === before[column.name]) continue;
-      changed.push(column);
+    this.#columns.forEach(({ name, isJson }, index) => {
+      const value = row[name];
+      if (value === before[name]) return;
+      values.push(encode(isJson, value));
       key += String.fromCharCode(index);
-    }
+    });
     let statement = this.#updates.get(key);
     if (!statement) {
-      const assignments = changed.map(({ name }) => `"${name}" = ?`);
-      if (changed.some(({ name }) => PRUNED_COLUMNS.includes(name))) assignments.push('id = id');
+      const changed = this.#columns.map(({ name }) => name).filter((name) => row[name] !== before[name]);
+      const assignments = changed.map((name) => `"${name}" = ?`);
+      if (changed.some((name) => PRUNED_COLUMNS.includes(name))) assignments.push('id = id');
       statement = this.db.prepare(`UPDATE "${this.name}" SET ${assignments} WHERE id = ? AND version = ?`);
       this.#updates.set(key, statement);
     }
-    const values = changed.map((column) => encode(column, row[column.name]));
     try {
-      if (statement.run(values, row.id, before.version).changes === 1) return;
+      if (statement.run(...values, row.id, before.version).changes === 1) return;
     } catch (error) {
       throw blame(this.name, row.id, error);
     }
