@@ -1,5 +1,4 @@
 // The ways in which people get Ackloop. Each installs from the committed HEAD, and takes minutes.
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -24,11 +23,9 @@ test.each([
   ['npm pack', packed],
   ['a git URL', async () => `git+file://${await clone()}`],
 ])('installed from %s, it runs a loop and serves the dashboard', async (_, source) => {
-  const cwd = join(temporaryFolder(), 'project');
-  mkdirSync(cwd);
-  await execa({ cwd })`npm init --yes`;
-  await execa({ cwd })`npm install ${await source()}`;
-  const server = await launchServer({ entry: join(cwd, 'node_modules/.bin/ackloop') });
+  const prefix = temporaryFolder();
+  await execa({ cwd: prefix })`npm install --global --install-links --prefix ${prefix} ${await source()}`;
+  const server = await launchServer({ entry: join(prefix, 'bin/ackloop') });
   onTestFinished(server.dispose);
 
   const loop = await activate(await server.agent('a'));
