@@ -1,4 +1,4 @@
-import { closeSync, openSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import { Refusal } from '../../core/refusal.ts';
 import type { Migration } from '../migrations.ts';
@@ -11,7 +11,8 @@ const CHECKED_BYTES = 256 * 1024 * 1024;
 
 /** On a read-only connection, since closing a writable one would fold a crash's WAL into a file that is refused. */
 function inspect(file: string): Migration[] {
-  const db = new Database(file, { readonly: true, timeout: LOCK_WAIT_MS });
+  // Only a crash in the very first start leaves a rollback journal, and undoing that takes a write.
+  const db = new Database(file, { readonly: !existsSync(`${file}-journal`), timeout: LOCK_WAIT_MS });
   try {
     const verdict = statSync(file).size > CHECKED_BYTES ? 'ok' : db.pragma('quick_check(1)', { simple: true });
     if (verdict !== 'ok') throw new Database.SqliteError('database disk image is malformed', 'SQLITE_CORRUPT');
