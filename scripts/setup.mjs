@@ -1,5 +1,5 @@
 // Installs and builds whatever is missing or out of date. Plain JavaScript, since it runs before any install.
-// Usage: node scripts/setup.mjs [client | server | dashboard], to stop after that step.
+// Usage: node scripts/setup.mjs [client | server], to stop after that step. npm's own install passes --installed.
 import { execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
@@ -17,7 +17,12 @@ const env = {
 };
 
 const steps = [
-  { name: 'packages', inputs: ['package-lock.json'], output: 'node_modules', command: 'npm ci --include=dev' },
+  {
+    name: 'packages',
+    inputs: ['package-lock.json'],
+    output: 'node_modules',
+    command: 'npm ci --include=dev --no-global --prefix .',
+  },
   { name: 'client', inputs: ['prisma'], output: 'server/store/generated', command: 'tsx scripts/generate-client.ts' },
   { name: 'server', inputs: ['server', 'scripts', 'package.json'], output: 'dist', command: 'tsx scripts/bundle.ts' },
   { name: 'dashboard', inputs: ['app', 'public', 'next.config.ts'], output: 'out', command: 'next build' },
@@ -40,7 +45,8 @@ for (const { name, inputs, output, command } of steps) {
   const stamp = join(STAMPS, name);
   const wanted = fingerprint(inputs);
   const isFresh = existsSync(output) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted;
-  const npmJustInstalled = name === 'packages' && argument === '--installed';
+  // A global install from a git URL gets here without having installed anything.
+  const npmJustInstalled = name === 'packages' && argument === '--installed' && existsSync('node_modules/tsx');
   if (!isFresh && !npmJustInstalled) {
     console.error(`Setting up: ${name}`);
     try {
