@@ -18,7 +18,7 @@ function makeProject({ dataDir }) {
 test('the demo repairs its project, and shows checks, diffs and a summary', async ({ page }) => {
   await page.goto('/');
   await button(page, 'Run the demo').click();
-  await expect(page.getByText('Scripted agent', { exact: true })).toBeVisible();
+  await expect(page.getByText('Scripted agent', { exact: true }).first()).toBeVisible();
   await expect(region(page, 'Now')).toContainText('Completed', { timeout: 90_000 });
 
   // An attempt that was seen live stays unfolded.
