@@ -34,7 +34,7 @@ export function openDatabase(file: string): Database.Database {
       PRAGMA synchronous = FULL;
       PRAGMA fullfsync = ON;
       PRAGMA secure_delete = ON;
-      PRAGMA wal_autocheckpoint = 8000;
+      PRAGMA wal_autocheckpoint = 4000;
     `);
     applyMigrations(db, migrations);
     return db;
