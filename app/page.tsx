@@ -2,6 +2,7 @@
 
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
+import { memo } from 'react';
 import { Activity, useCharts } from './_home/activity.tsx';
 import { FirstRun } from './_home/first-run.tsx';
 import { NeedsYou } from './_home/needs-you.tsx';
@@ -48,34 +49,35 @@ function LastDay() {
   return `In the last day: ${plural(total.iterations, 'iteration')} and ${plural(total.timeouts, 'timeout')}${cost}.`;
 }
 
+// The overview changes with every event, and must not redraw the charts each time.
+const Sections = memo(() => (
+  <>
+    <PageHeader title="Home" hint={<LastDay />}>
+      <NewLoopButton />
+    </PageHeader>
+    <NeedsYou />
+    <LoopSection
+      title="Live loops"
+      filter={{ statuses: ['running'], limit: 10 }}
+      href="/loops?status=running"
+      empty="No loop is running."
+    />
+    <Activity />
+    <LoopSection
+      title="Ended"
+      filter={{ statuses: ['completed', 'exhausted', 'stopped'], order: 'activity', limit: 5 }}
+      href="/loops?order=activity"
+      empty="No loop has ended yet."
+      changedBy={STATUS_CHANGES}
+    />
+  </>
+));
+
 export default function HomePage() {
   return (
     <Loaded query={useOverview()}>
       {({ loops, needsPerson }) =>
-        needsPerson === 0 && !Object.values(loops).some(Boolean) ? (
-          <FirstRun />
-        ) : (
-          <>
-            <PageHeader title="Home" hint={<LastDay />}>
-              <NewLoopButton />
-            </PageHeader>
-            <NeedsYou />
-            <LoopSection
-              title="Live loops"
-              filter={{ statuses: ['running'], limit: 10 }}
-              href="/loops?status=running"
-              empty="No loop is running."
-            />
-            <Activity />
-            <LoopSection
-              title="Ended"
-              filter={{ statuses: ['completed', 'exhausted', 'stopped'], order: 'activity', limit: 5 }}
-              href="/loops?order=activity"
-              empty="No loop has ended yet."
-              changedBy={STATUS_CHANGES}
-            />
-          </>
-        )
+        needsPerson === 0 && !Object.values(loops).some(Boolean) ? <FirstRun /> : <Sections />
       }
     </Loaded>
   );
