@@ -1,4 +1,5 @@
-import { CommanderError } from 'commander';
+import { setFlagsFromString } from 'node:v8';
+import { type Command, CommanderError } from 'commander';
 import { refusalIn } from './client.ts';
 import { createProgram } from './program.ts';
 import { printError } from './terminal.ts';
@@ -9,8 +10,13 @@ const USAGE = 2;
 // A reader such as `head` may stop early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : FAILED));
 
+// fetch parses HTTP in WebAssembly, and a short command would wait at its exit for V8 to finish optimising that.
+function skipWasmOptimisation(_program: Command, command: Command): void {
+  if (command.name() !== 'serve') setFlagsFromString('--liftoff-only');
+}
+
 try {
-  await createProgram().parseAsync();
+  await createProgram().hook('preAction', skipWasmOptimisation).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE;
