@@ -5,7 +5,7 @@ import { Refusal } from '../core/refusal.ts';
 import { quoted } from '../core/text.ts';
 import type { Settings } from '../settings.ts';
 
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+export const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 export const listensEverywhere = (host: string): boolean => host === '0.0.0.0' || host === '::';
 export const urlHost = (host: string): string => (isIP(host) === 6 ? `[${host}]` : host);
 

@@ -9,10 +9,10 @@ import { STRATEGIES, strategySchema } from '../../core/strategies.ts';
 import { createToken } from '../../core/tokens.ts';
 import { ownCommand, shellWord } from '../../own-command.ts';
 import { previewPrompt } from '../../writer/preview.ts';
+import { LOOPBACK } from '../origin.ts';
 import { idSchema } from '../tools/tool.ts';
 import { agentProcedure, operatorProcedure as operator, router } from '../trpc.ts';
 
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 const USUAL_PLACES: Places = { home: '~', platform: process.platform, env: {}, exists: () => false };
 
 export const connectRouter = router({
