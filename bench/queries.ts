@@ -7,9 +7,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { followFeed } from '../e2e/support/feed.ts';
 import { launchServer } from '../e2e/support/server.ts';
 import { generateStore } from './generate-store.ts';
+import { seededRandom } from './prose.ts';
 import { memoryMiB, percentile, timed, timeRuns } from './timing.ts';
 
 const RUNS = 40;
+const RANDOM_SEARCHES = 500;
 const HOUR = 3_600_000;
 
 const [givenDir] = process.argv.slice(2);
@@ -21,7 +23,7 @@ const { trpc } = server.operator;
 function report(name: string, times: number[], targetMs?: number): void {
   const [p50, p95, max] = [0.5, 0.95, 1].map((share) => percentile(times, share).toFixed(1).padStart(7));
   const isMissed = targetMs !== undefined && percentile(times, 0.95) > targetMs;
-  console.log(`${name.padEnd(52)} p50 ${p50}  p95 ${p95}  max ${max} ms${isMissed ? `  OVER ${targetMs}` : ''}`);
+  console.log(`${name.padEnd(60)} p50 ${p50}  p95 ${p95}  max ${max} ms${isMissed ? `  OVER ${targetMs}` : ''}`);
 }
 
 async function measure(targetMs: number, cases: Record<string, (run: number) => Promise<unknown>>): Promise<void> {
@@ -77,9 +79,33 @@ async function pagesAndSearches(): Promise<void> {
     'search: three words': audit({ search: 'flaky migration timeout' }),
     'search: a phrase': audit({ search: '"connection timeout"' }),
     'search: a common word and one that never occurs': audit({ search: 'the zebra' }),
+    'search: the start of 1,000 words and one that never occurs': audit({ search: 'con zebra' }),
+    'search: four common words and one that never occurs': audit({ search: 'the test with error zebra' }),
     'search: common words in a phrase that never occurs': audit({ search: '"the the to to and and the the"' }),
+    'search: one word eight times': audit({ search: '"the the the the the the the the"' }),
+    'search: a misquoted prompt': audit({
+      search: '"if any part of the topic is still open, do the most valuable change"',
+    }),
+    'search: a misquoted prompt, oldest first': audit({
+      search: '"make one focused change, check that it is still open and say what remains"',
+      order: 'asc',
+    }),
     'search in the longest loop': audit({ search: 'flaky parser', loopId }),
   });
+
+  // Searches that nobody chose: runs of words from stored replies and prompts, as they stand and in reverse.
+  const random = seededRandom(2);
+  const upTo = (most: number) => Math.ceil(random() * most);
+  const searches: string[] = [];
+  while (searches.length < RANDOM_SEARCHES) {
+    const prompt = await trpc.promptText.query({ loopId, iteration: upTo(iteration) });
+    const all = prompt.match(/[a-z]+/g) ?? [];
+    const words = all.splice(upTo(all.length - 12), upTo(12));
+    const text = (random() < 0.5 ? words : words.reverse()).join(' ').slice(0, 190);
+    searches.push(random() < 0.5 ? text : `"${text}"`);
+  }
+  const times = await timeRuns(searches.length, (run) => trpc.audit.query({ search: searches[run] }));
+  report(`search: ${searches.length} at random, of 1 to 12 words`, times, 200);
 }
 
 async function acksAndExport(): Promise<void> {

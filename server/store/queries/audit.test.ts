@@ -94,10 +94,46 @@ describe('search', () => {
     expect(await found('数据库')).toEqual([4]);
   });
 
+  test('finds a word beside an emoji, and whole words of a script with vowel marks', async () => {
+    const t = await testServer();
+    await loopWith(await t.agent('ann'), 'work', '⚠️Warning: shipped🥳', 'किताब', 'कातिब');
+    const found = async (search) => (await searchIn(t)(search)).map(({ iteration }) => iteration);
+    expect(await found('"warning shipped"')).toEqual([1]);
+    expect(await found('⚠️ warning')).toEqual([1]);
+    expect(await found('किताब')).toEqual([2]);
+  });
+
+  test('finds a phrase of short and long words in exactly the texts that have it', async () => {
+    const t = await testServer();
+    const phrase = (size) => fc.array(fc.constantFrom('the', 'then', 'themes'), size);
+    const texts = fc.sample(phrase({ minLength: 20, maxLength: 30 }), { seed: 1, numRuns: 60 });
+    await addEvents(t, texts.length, (index) => ({ reason: texts[index].join(' ') }));
+
+    const asked = [phrase({ minLength: 1, maxLength: 8 }), fc.boolean(), fc.constantFrom('asc', 'desc')];
+    const property = fc.asyncProperty(...asked, async (words, isQuoted, order) => {
+      const wanted = ` ${words.join(' ')}${isQuoted ? ' ' : ''}`;
+      const expected = t.events().flatMap(({ id, reason }) => (` ${reason} `.includes(wanted) ? id : []));
+      const search = isQuoted ? `"${words.join(' ')}"` : words.join('-');
+      expect(await allIds(t, { search, order, limit: 20 })).toEqual(order === 'asc' ? expected : expected.reverse());
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+
   test('takes no operators', async () => {
     const t = await testServer();
     await loopWith(await t.agent('ann'), 'work', 'this or that');
-    for (const search of ['"', '*', '=', 'a:b', '(', "'); --", 'this NOT that', 'NEAR(this that)', '\u0000']) {
+    for (const search of [
+      '__agent616e6e',
+      '"',
+      '*',
+      '=',
+      'a:b',
+      '(',
+      "'); --",
+      'this NOT that',
+      'NEAR(this that)',
+      '\u0000',
+    ]) {
       expect(await searchIn(t)(search)).toEqual([]);
     }
     for (const search of ['this OR that', '"this', '-this', '  ']) expect(await searchIn(t)(search)).toHaveLength(1);

@@ -11,12 +11,13 @@ export interface Term {
 }
 
 /** Shorter starts fit so many words that they are slow, and of no use. */
-const MIN_PREFIX = 3;
+export const MIN_PREFIX = 3;
 const EXCERPT_LENGTH = 240;
 const EXCERPT_LEAD = 60;
 
 const LETTER = String.raw`\p{L}\p{N}\p{M}`;
 const WORD = new RegExp(`[${LETTER}]+`, 'gu');
+const IGNORED_MARKS = /[\u0300-\u036f]|[\ufe00-\ufe0f]|\u20e3/g;
 /** These scripts put no spaces between words, so each character counts as one. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 
@@ -30,6 +31,14 @@ export function parseSearch(search: string): Term[] {
     return last ? [{ words, prefix: quoted === undefined && last.length >= MIN_PREFIX }] : [];
   });
 }
+
+/** A text's words as an index has them: in lower case, and without accents or the marks that style an emoji. */
+export function wordsOf(text: string): string[] {
+  const folded = text.toLowerCase().normalize('NFD').replace(IGNORED_MARKS, '').replaceAll('ς', 'σ').normalize();
+  return folded.match(WORD) ?? [];
+}
+
+export const phraseOf = ({ words }: Term) => wordsOf(words.join(' '));
 
 function stringsIn(value: Json): string[] {
   if (typeof value === 'string') return [value];

@@ -1,6 +1,6 @@
-// PostgreSQL's own parser depends on the database's locale, so words are found here.
+// PostgreSQL's own parser depends on the database's locale, so it is given words that are found already.
 // The index cuts long words, and keeps no positions for a long text, so the text itself has the last word.
-import type { Term } from '../search.ts';
+import { phraseOf, type Term, wordsOf } from '../search.ts';
 
 /** In characters. With this cut, all words of the longest reply fit in a tsvector. */
 const LEXEME = /^.{0,16}/u;
@@ -11,19 +11,7 @@ const MAX_POSITIONED_WORDS = 10_000;
 /** Marks a vector that has no positions. No word can be this. */
 const UNPOSITIONED = '_';
 
-/** In lower case and without accents. */
-function wordsOf(text: string): string[] {
-  const folded = text
-    .toLowerCase()
-    .normalize('NFD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .replaceAll('ς', 'σ')
-    .normalize();
-  return folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
-}
-
 const lexemeOf = (word: string) => LEXEME.exec(word)?.[0] ?? '';
-const phraseOf = ({ words }: Term) => wordsOf(words.join(' '));
 
 export function vectorOf(text: string): string {
   const lexemes = wordsOf(text).map(lexemeOf);

@@ -4,8 +4,9 @@ import type { Event } from '../../../core/model.ts';
 import { type EventFilter, type EventRange, scanEvents } from '../events.ts';
 import { Unavailable } from '../lazy-worker.ts';
 import type { Db, Dialect } from '../source.ts';
-import { type IndexFile, indexPath, matchOf } from './index-file.ts';
+import { type IndexFile, indexPath } from './index-file.ts';
 import { IndexKeeper } from './index-keeper.ts';
+import { matchOf } from './tokens.ts';
 
 /** Prisma allows SQLite 999 values in a query. */
 const MAX_CANDIDATES = 900;

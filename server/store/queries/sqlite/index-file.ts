@@ -4,10 +4,11 @@ import Database from 'better-sqlite3';
 import type { Event } from '../../../core/model.ts';
 import { type Activity, addActivity, type SavedActivity } from '../activity.ts';
 import type { EventFilter, EventRange } from '../events.ts';
-import { parseSearch } from '../search.ts';
+import { MIN_PREFIX } from '../search.ts';
+import { type Match, TOKENIZER, tokensOf } from './tokens.ts';
 
 /** Raise it when the tables or the indexed text change: a file of another format is built anew. */
-const FORMAT = 2;
+const FORMAT = 3;
 const BLOCK_EVENTS = 256;
 /** To match the start of a word, FTS5 reads all of its occurrences first. In parts, a search can stop at the newest. */
 const PART_EVENTS = 65_536;
@@ -29,24 +30,6 @@ interface State {
 export interface Entry {
   readonly event: Event;
   readonly text: string;
-}
-
-const FACETS = ['loopId', 'requestId', 'agent', 'actor'] as const;
-
-/** A field's value as one word. Filters are words too, so that the index intersects any mix of them. */
-const facetWord = (field: string, value: string) => `${field}${Buffer.from(value).toString('hex')}`;
-
-const facetWords = (source: Event | EventFilter) =>
-  FACETS.flatMap((field) => (typeof source[field] === 'string' ? facetWord(field, source[field]) : []));
-
-/** The filter in FTS5's query language: empty if it has nothing to match on, but times. */
-export function matchOf(filter: EventFilter): string {
-  const kinds = filter.kinds && `(${filter.kinds.map((kind) => facetWord('kind', kind)).join(' OR ') || '""'})`;
-  const terms = parseSearch(filter.search ?? '').map(({ words, prefix }) => `"${words.join(' ')}"${prefix ? '*' : ''}`);
-  return [
-    ...[...facetWords(filter), ...(kinds ? [kinds] : [])].map((facet) => `facets: ${facet}`),
-    ...(filter.search ? [`text: (${terms.join(' AND ') || '""'})`] : []),
-  ].join(' AND ');
 }
 
 export const fingerprintOf = (event: Event) => `${event.at} ${event.kind} ${event.loopId}`;
@@ -108,11 +91,13 @@ export class IndexFile {
 
   #addWords(entries: readonly Entry[]): void {
     for (const part of new Set(entries.map(({ event }) => partOf(event.id)))) {
+      // The shortest starts of words fit the most, so they get entries of their own. Fewer merges make writing quicker.
       this.#db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS Words${part}
-        USING fts5(facets, text, content='', columnsize=0, tokenize='unicode61 remove_diacritics 2')`);
-      const insert = this.#db.prepare(`INSERT INTO Words${part} (rowid, facets, text) VALUES (?, ?, ?)`);
+          USING fts5(tokens, content='', columnsize=0, prefix=${MIN_PREFIX}, tokenize=${TOKENIZER});
+        INSERT INTO Words${part} (Words${part}, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', 8000000)`);
+      const insert = this.#db.prepare(`INSERT INTO Words${part} (rowid, tokens) VALUES (?, ?)`);
       for (const { event, text } of entries.filter(({ event }) => partOf(event.id) === part)) {
-        insert.run(BigInt(event.id), [facetWord('kind', event.kind), ...facetWords(event)].join(' '), text);
+        insert.run(BigInt(event.id), tokensOf(event, text));
       }
     }
   }
@@ -132,21 +117,34 @@ export class IndexFile {
   }
 
   /** Other queries get a turn between parts, since a search can be slow. */
-  async matchingIds(match: string, { after, before, order, limit }: EventRange): Promise<number[]> {
+  async matchingIds(match: Match, range: EventRange): Promise<number[]> {
+    const { after, before, order, limit } = range;
     if (after + 1 >= before) return [];
     const first = partOf(after + 1);
     const parts = Array.from({ length: partOf(before - 1) - first + 1 }, (_, index) => first + index);
     const ids: number[] = [];
     for (const part of order === 'asc' ? parts : parts.reverse()) {
-      const select = this.#db.prepare<unknown[], number>(
-        `SELECT rowid FROM Words${part}(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
-      );
-      // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
-      ids.push(...select.pluck().all(match, BigInt(after), BigInt(before), limit - ids.length));
+      ids.push(...this.#idsInPart(part, match, { ...range, limit: limit - ids.length }));
       if (ids.length === limit) break;
       await setImmediate();
     }
     return ids;
+  }
+
+  #idsInPart(part: number, { exact, probes }: Match, { after, before, order, limit }: EventRange): number[] {
+    const select = this.#db.prepare<unknown[], number>(
+      `SELECT rowid FROM Words${part}(?) WHERE rowid > ? AND rowid < ? ORDER BY rowid ${order} LIMIT ?`,
+    );
+    // FTS5 skips to a bound only if it is an integer, and numbers are bound as reals.
+    const ids = (match: string, most: number) => select.pluck().all(match, BigInt(after), BigInt(before), most);
+    // Each probe starts where the last one stopped, so together they read the part once at most.
+    for (const probe of probes) {
+      const [nearest] = ids(probe, 1);
+      if (nearest === undefined) return [];
+      if (order === 'asc') after = nearest - 1;
+      else before = nearest + 1;
+    }
+    return ids(exact, limit);
   }
 
   activity(since: number): SavedActivity {
