@@ -3,29 +3,42 @@
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import { memo } from 'react';
-import { Activity, useCharts } from './_home/activity.tsx';
+import { Activity, chartsQuery } from './_home/activity.tsx';
 import { FirstRun } from './_home/first-run.tsx';
-import { NeedsYou } from './_home/needs-you.tsx';
-import { type Inputs, trpc } from './_lib/api.ts';
+import { inboxQuery, NeedsYou } from './_home/needs-you.tsx';
+import { queryClient, trpc } from './_lib/api.ts';
 import { formatCost, plural } from './_lib/format.ts';
 import { STATUS_CHANGES } from './_lib/live.ts';
-import { useOverview } from './_lib/session.ts';
+import { onOpening, useOverview } from './_lib/session.ts';
 import { PageHeader } from './_shell/page-header.tsx';
 import { Card, Section } from './_ui/layout.tsx';
 import { Loaded } from './_ui/states.tsx';
 import { LoopRows } from './loops/loop-rows.tsx';
 import { NewLoopButton } from './loops/new-loop-dialog.tsx';
 
+const liveLoops = trpc.loopList.queryOptions({ statuses: ['running'], limit: 10 }, { meta: { pauseMs: 250 } });
+const endedLoops = trpc.loopList.queryOptions(
+  { statuses: ['completed', 'exhausted', 'stopped'], order: 'activity', limit: 5 },
+  { meta: { pauseMs: 250, kinds: STATUS_CHANGES } },
+);
+
+onOpening(({ pathname }) => {
+  if (pathname !== '/') return;
+  void queryClient.prefetchQuery(inboxQuery());
+  void queryClient.prefetchQuery(liveLoops);
+  void queryClient.prefetchQuery(chartsQuery('day'));
+  void queryClient.prefetchQuery(endedLoops);
+});
+
 interface LoopSectionProps {
   title: string;
-  filter: Inputs['loopList'];
+  query: typeof liveLoops;
   href: string;
   empty: string;
-  changedBy?: RegExp;
 }
 
-function LoopSection({ title, filter, href, empty, changedBy }: LoopSectionProps) {
-  const list = useQuery(trpc.loopList.queryOptions(filter, { meta: { pauseMs: 250, kinds: changedBy } }));
+function LoopSection({ title, query, href, empty }: LoopSectionProps) {
+  const list = useQuery(query);
   const all = (
     <Link href={href} prefetch={false} aria-label={`View all: ${title}`} className="text-muted hover:text-ink">
       View all
@@ -43,7 +56,7 @@ function LoopSection({ title, filter, href, empty, changedBy }: LoopSectionProps
 }
 
 function LastDay() {
-  const total = useCharts('day').data?.total;
+  const total = useQuery(chartsQuery('day')).data?.total;
   if (!total) return null;
   const cost = total.costUsd === null ? '' : `, at a reported cost of ${formatCost(total.costUsd)}`;
   return `In the last day: ${plural(total.iterations, 'iteration')} and ${plural(total.timeouts, 'timeout')}${cost}.`;
@@ -56,20 +69,9 @@ const Sections = memo(() => (
       <NewLoopButton />
     </PageHeader>
     <NeedsYou />
-    <LoopSection
-      title="Live loops"
-      filter={{ statuses: ['running'], limit: 10 }}
-      href="/loops?status=running"
-      empty="No loop is running."
-    />
+    <LoopSection title="Live loops" query={liveLoops} href="/loops?status=running" empty="No loop is running." />
     <Activity />
-    <LoopSection
-      title="Ended"
-      filter={{ statuses: ['completed', 'exhausted', 'stopped'], order: 'activity', limit: 5 }}
-      href="/loops?order=activity"
-      empty="No loop has ended yet."
-      changedBy={STATUS_CHANGES}
-    />
+    <LoopSection title="Ended" query={endedLoops} href="/loops?order=activity" empty="No loop has ended yet." />
   </>
 ));
 

@@ -10,15 +10,17 @@ import { launchOptions } from '../scripts/find-browser.ts';
 import { generateStore } from './generate-store.ts';
 import { percentile } from './timing.ts';
 
-const LOADS = 4;
+const LOADS = 10;
+const RESTARTS = 5;
+/** A new window of Chromium takes half a second of processor time to draw its own controls. */
+const WINDOW_OPENS_MS = 1500;
 const ACKS = 20;
 const FLOOD = { loops: 10, eventsPerSecond: 1000, seconds: 6 };
 
 const [givenDir] = process.argv.slice(2);
 const dataDir = givenDir ?? mkdtempSync(join(tmpdir(), 'ackloop-'));
 if (!existsSync(join(dataDir, 'ackloop.db'))) console.log('Generated', await generateStore(dataDir));
-const server = await launchServer({ dataDir });
-const { trpc } = server.operator;
+let server = await launchServer({ dataDir });
 const browser = await chromium.launch(launchOptions());
 const now = () => performance.timeOrigin + performance.now();
 
@@ -41,11 +43,12 @@ const PROBE = `window.whenShown = (holds) => new Promise((resolve) => {
 window.usable = whenShown(() => document.querySelector('main :is(li, article)') && !document.querySelector('[aria-label=Loading]'));`;
 
 /** Opens the path with an empty cache, and waits until all its data is on screen. */
-async function open(path: string): Promise<{ page: Page; usableMs: number }> {
+async function open(path: string, pauseMs = 0): Promise<{ page: Page; usableMs: number }> {
   const context = await browser.newContext({ baseURL: server.url, viewport: { width: 1440, height: 900 } });
   await context.request.post('/api/trpc/session.signIn', { data: { token: server.operator.token } });
   await context.addInitScript(PROBE);
   const page = await context.newPage();
+  await sleep(pauseMs);
   await page.goto(path, { waitUntil: 'commit' });
   return { page, usableMs: await page.evaluate('usable.then((at) => at - performance.timeOrigin)') };
 }
@@ -60,8 +63,20 @@ async function timeLoads(name: string, path: string): Promise<void> {
   report(`usable: ${name}`, times, 1000);
 }
 
+async function timeFirstLoads(name: string, path: string): Promise<void> {
+  const times: number[] = [];
+  for (let restart = 0; restart < RESTARTS; restart++) {
+    await server.kill('SIGTERM');
+    server = await launchServer({ dataDir });
+    const { page, usableMs } = await open(path, WINDOW_OPENS_MS);
+    times.push(usableMs);
+    await page.context().close();
+  }
+  report(`usable after a restart: ${name}`, times, 1000);
+}
+
 async function startLoop() {
-  const { loop } = await trpc.loops.start.mutate({
+  const { loop } = await server.operator.trpc.loops.start.mutate({
     kind: 'plain',
     topic: 'benchmark',
     settings: { ackTimeout: 600_000 },
@@ -98,7 +113,7 @@ async function timeAcks(name: string, path: string, loop: Parameters<typeof ack>
 async function timeKeysInFlood(name: string, path: string, loops: Parameters<typeof ack>[0][]): Promise<void> {
   const { page } = await open(path);
   await sleep(1000);
-  const lastEventId = async () => (await trpc.overview.query()).audit.lastId;
+  const lastEventId = async () => (await server.operator.trpc.overview.query()).audit.lastId;
   const [firstId, start] = [await lastEventId(), now()];
   const end = start + FLOOD.seconds * 1000;
   // A turn is two events: the ack and the next prompt.
@@ -126,10 +141,10 @@ async function timeKeysInFlood(name: string, path: string, loops: Parameters<typ
 }
 
 try {
-  const [longest] = (await trpc.loopList.query({ order: 'oldest', limit: 1 })).loops;
+  const [longest] = (await server.operator.trpc.loopList.query({ order: 'oldest', limit: 1 })).loops;
   // A search waits for the index, which would otherwise be built beside the measurements.
-  await trpc.audit.query({ search: 'test' });
-  const { audit, loops } = await trpc.overview.query();
+  await server.operator.trpc.audit.query({ search: 'test' });
+  const { audit, loops } = await server.operator.trpc.overview.query();
   const total = Object.values(loops).reduce((sum, count) => sum + count);
   console.log(`${total} loops, ${audit.lastId} events, the longest loop has ${longest.iteration} iterations\n`);
 
@@ -145,6 +160,7 @@ try {
 
   const flooded = [longest, ...(await Promise.all(Array.from({ length: FLOOD.loops - 1 }, startLoop)))];
   for (const [name, path] of Object.entries(pages)) await timeKeysInFlood(name, path, flooded);
+  for (const [name, path] of Object.entries(pages)) await timeFirstLoads(name, path);
 } finally {
   await browser.close();
   await server.kill('SIGTERM');

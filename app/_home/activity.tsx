@@ -54,17 +54,15 @@ const CHARTS = [
   },
 ] as const;
 
-export const useCharts = (range: keyof typeof RANGES) =>
-  useQuery(
-    trpc.charts.queryOptions(
-      { range },
-      { placeholderData: keepPreviousData, meta: { pauseMs: 5000 }, refetchInterval: 60_000 },
-    ),
+export const chartsQuery = (range: keyof typeof RANGES) =>
+  trpc.charts.queryOptions(
+    { range },
+    { placeholderData: keepPreviousData, meta: { pauseMs: 5000 }, refetchInterval: 60_000 },
   );
 
 export function Activity() {
   const [range, setRange] = useQueryState('range', parseAsKeyOf(RANGES).withDefault('day'));
-  const charts = useCharts(range);
+  const charts = useQuery(chartsQuery(range));
   const { format } = new Intl.DateTimeFormat(undefined, TICKS[range]);
   return (
     <Section

@@ -71,14 +71,15 @@ function LoopNeed({ loop }: { loop: LoopRow }) {
   );
 }
 
+export const inboxQuery = (limit = AT_FIRST) =>
+  trpc.inbox.queryOptions(
+    { limit },
+    { placeholderData: keepPreviousData, meta: { pauseMs: 250, kinds: STATUS_CHANGES } },
+  );
+
 export function NeedsYou() {
   const [limit, setLimit] = useState(AT_FIRST);
-  const inbox = useQuery(
-    trpc.inbox.queryOptions(
-      { limit },
-      { placeholderData: keepPreviousData, meta: { pauseMs: 250, kinds: STATUS_CHANGES } },
-    ),
-  );
+  const inbox = useQuery(inboxQuery(limit));
   const total = inbox.data ? inbox.data.counts.requests + inbox.data.counts.loops : 0;
   return (
     <Section title="Needs you" count={total}>

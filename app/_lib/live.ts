@@ -1,6 +1,8 @@
 import type { Query } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
+import { useState } from 'react';
 import { type AuditLine, queryClient, trpc } from './api.ts';
+import { sessionQuery } from './session.ts';
 
 declare module '@tanstack/react-query' {
   interface Register {
@@ -49,17 +51,23 @@ function concerns(event: AuditLine, { queryKey, meta }: Query): boolean {
 
 /** Keeps every query up to date with the audit log. Returns whether the connection is lost. */
 export function useLiveUpdates(): boolean {
+  // Every query was made after the session's first answer, so only later events can outdate one.
+  const [lastEventId] = useState(queryClient.getQueryData(sessionQuery.queryKey)?.server?.lastEventId.toString());
   const feed = useSubscription(
-    trpc.feed.subscriptionOptions(undefined, {
-      onData({ data: { events, reload } }) {
-        for (const query of queryClient.getQueryCache().getAll()) {
-          if (query.isStatic()) continue;
-          if (!reload && !query.state.error && !events.some((event) => concerns(event, query))) continue;
-          if (query.isActive()) void refresh(query);
-          else query.invalidate();
-        }
+    trpc.feed.subscriptionOptions(
+      { lastEventId },
+      {
+        onData({ data: { events, reload } }) {
+          for (const query of queryClient.getQueryCache().getAll()) {
+            if (query.isStatic()) continue;
+            if (!reload && !query.state.error && !events.some((event) => concerns(event, query))) continue;
+            // An answer on its way would clear the mark that `invalidate` sets.
+            if (query.isActive() || query.state.fetchStatus === 'fetching') void refresh(query);
+            else query.invalidate();
+          }
+        },
       },
-    }),
+    ),
   );
   return feed.error !== null;
 }

@@ -21,9 +21,13 @@ const overviewQuery = trpc.overview.queryOptions(undefined, {
 
 export const useOverview = () => useQuery(overviewQuery);
 
-// Every page starts with these two, so they are asked for while React is still starting.
-if (typeof window !== 'undefined') {
-  void queryClient.prefetchQuery(sessionQuery).then(() => {
-    if (queryClient.getQueryData(sessionQuery.queryKey)?.signedIn) void queryClient.prefetchQuery(overviewQuery);
+const opening = typeof window === 'undefined' ? undefined : queryClient.prefetchQuery(sessionQuery);
+
+/** Lets the page that the browser opens ask for its data while React is still starting. */
+export function onOpening(prefetch: (url: URL) => void): void {
+  void opening?.then(() => {
+    if (queryClient.getQueryData(sessionQuery.queryKey)?.signedIn) prefetch(new URL(location.href));
   });
 }
+
+onOpening(() => void queryClient.prefetchQuery(overviewQuery));

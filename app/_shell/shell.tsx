@@ -86,7 +86,7 @@ export function Shell({ children }: { children: ReactNode }) {
         Skip to the page
       </a>
       <header className="sticky top-0 z-20 flex h-12 items-center border-b bg-sunken px-2 md:fixed md:h-dvh md:w-54 md:flex-col md:items-stretch md:gap-3 md:border-e md:border-b-0 md:p-3">
-        <Link href="/" className="me-auto p-2 md:py-1.5">
+        <Link href="/" prefetch={false} className="me-auto p-2 md:py-1.5">
           <Logo />
         </Link>
         <IconButton icon={Search} label="Search" className="md:hidden" onClick={showPalette} />

@@ -11,7 +11,7 @@ import { Output } from './output.tsx';
 export function Breadcrumb({ href, label, id }: { href: string; label: string; id: string }) {
   return (
     <div className="flex items-center gap-1.5 text-muted">
-      <Link href={href} className="hover:text-ink">
+      <Link href={href} prefetch={false} className="hover:text-ink">
         {label}
       </Link>
       <ChevronRight className="size-3.5" />

@@ -1,7 +1,6 @@
 import { Square, SquareCheck } from 'lucide-react';
-import { memo, type ReactNode, useDeferredValue } from 'react';
-import ReactMarkdown, { type Components } from 'react-markdown';
-import rehypeHighlight from 'rehype-highlight';
+import { lazy, memo, type ReactNode, Suspense, useDeferredValue } from 'react';
+import ReactMarkdown, { type Components, type Options } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Output } from './output.tsx';
 
@@ -32,19 +31,33 @@ const components: Components = {
   },
 };
 
+const Parsed = (props: Options) => <ReactMarkdown remarkPlugins={[remarkGfm]} components={components} {...props} />;
+
+// The highlighter is as large as the parser, and sets up all its languages on every use.
+const Highlighted = lazy(() =>
+  import('rehype-highlight').then(
+    ({ default: highlight }) => ({ default: (props: Options) => <Parsed rehypePlugins={[highlight]} {...props} /> }),
+    // With the server away or upgraded, code is still shown, without colours.
+    () => ({ default: Parsed }),
+  ),
+);
+
 /** Raw HTML stays text, and nothing is fetched. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   // A long text is first shown as it is, so that the page need not wait for the parser.
   const isParsed = useDeferredValue(true, text.length < QUICK_TO_PARSE);
   if (!isFitToParse(text)) return <Output text={text} />;
   if (!isParsed) return <p className="user-text">{text}</p>;
-  // The highlighter sets up all its languages on every use.
-  const rehypePlugins = /```|~~~/.test(text) ? [rehypeHighlight] : [];
+  const plain = <Parsed>{text}</Parsed>;
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={rehypePlugins} components={components}>
-        {text}
-      </ReactMarkdown>
+      {/```|~~~/.test(text) ? (
+        <Suspense fallback={plain}>
+          <Highlighted>{text}</Highlighted>
+        </Suspense>
+      ) : (
+        plain
+      )}
     </div>
   );
 });

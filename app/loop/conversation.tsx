@@ -12,6 +12,10 @@ import { useRunSummary } from './respawn/summary.tsx';
 
 const PAGE_SIZE = 15;
 
+/** The iterations from `top` down, or else the newest. */
+export const conversationQuery = (loopId: string, top: number | null) =>
+  trpc.conversation.queryOptions({ loopId, before: top === null ? undefined : top + 1, limit: PAGE_SIZE });
+
 export function Conversation({ loop }: { loop: LoopRow }) {
   const { loopId } = loop;
   const [linked, setLinked] = useQueryState('iteration', parseAsInteger);
@@ -22,12 +26,7 @@ export function Conversation({ loop }: { loop: LoopRow }) {
   const top = linked ?? pinned;
 
   const live = { placeholderData: keepPreviousData };
-  const page = useQuery(
-    trpc.conversation.queryOptions(
-      { loopId, before: top === null ? undefined : top + 1, limit: PAGE_SIZE },
-      { ...live, gcTime: 0 },
-    ),
-  );
+  const page = useQuery({ ...conversationQuery(loopId, top), ...live, gcTime: 0 });
   const [from, to] = [page.data?.iterations[0]?.iteration, page.data?.iterations.at(-1)?.iteration];
   const attempts = useQuery(
     trpc.runs.attempts.queryOptions({ loopId, from, to }, { ...live, enabled: loop.kind === 'respawn' && !!to }),

@@ -29,7 +29,7 @@ export function LoopFacts({ loop }: { loop: LoopRow }) {
   const facts = {
     Kind: LOOP_KIND[kind],
     Agent: agent && (
-      <Link href="/agents" className="link">
+      <Link href="/agents" prefetch={false} className="link">
         {agent}
       </Link>
     ),

@@ -16,7 +16,7 @@ import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
 function Question({ request, label }: { request: RequestRow; label?: string }) {
   return (
     <Callout label={label} look={questionLook(request)} buttons={<AnswerButtons request={request} />}>
-      <Link href={requestHref(request.requestId)} className="line-clamp-4 font-medium hover:underline">
+      <Link href={requestHref(request.requestId)} prefetch={false} className="line-clamp-4 font-medium hover:underline">
         {request.from} asks: <bdi>{request.message}</bdi>
       </Link>
       <RequestWait request={request} />

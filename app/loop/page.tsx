@@ -3,9 +3,10 @@
 import { useQuery } from '@tanstack/react-query';
 import Link from 'next/link';
 import { useQueryState } from 'nuqs';
-import { isNotFound, type Outputs, trpc } from '../_lib/api.ts';
+import { isNotFound, type Outputs, queryClient, trpc } from '../_lib/api.ts';
 import { formatCost } from '../_lib/format.ts';
 import { parseAsKeyOf } from '../_lib/keys.ts';
+import { onOpening } from '../_lib/session.ts';
 import { Missing } from '../_shell/missing.tsx';
 import { PageTitle } from '../_shell/page-header.tsx';
 import { PageActions } from '../_shell/shortcuts.tsx';
@@ -19,7 +20,7 @@ import { Loaded } from '../_ui/states.tsx';
 import { Tabs } from '../_ui/tabs.tsx';
 import { EventTail, useEventTail } from '../audit/event-tail.tsx';
 import { loopActions } from '../loops/actions.tsx';
-import { Conversation } from './conversation.tsx';
+import { Conversation, conversationQuery } from './conversation.tsx';
 import { LoopFacts } from './loop-facts.tsx';
 import { Now } from './now.tsx';
 import { useRunSummary } from './respawn/summary.tsx';
@@ -28,11 +29,18 @@ import { Trends } from './trends.tsx';
 
 const TABS = { conversation: 'Conversation', timeline: 'Timeline', trends: 'Trends', settings: 'Settings' };
 
+onOpening(({ pathname, searchParams }) => {
+  const loopId = searchParams.get('id');
+  if (pathname !== '/loop' || !loopId) return;
+  void queryClient.prefetchQuery(trpc.loop.queryOptions({ loopId }));
+  if (searchParams.size === 1) void queryClient.prefetchQuery({ ...conversationQuery(loopId, null), gcTime: 2000 });
+});
+
 function Timeline({ loopId }: { loopId: string }) {
   return (
     <>
       <EventTail tail={useEventTail({ loopId })} within="loop" empty={null} />
-      <Link href={`/audit?loop=${loopId}`} className="link justify-self-start text-muted">
+      <Link href={`/audit?loop=${loopId}`} prefetch={false} className="link justify-self-start text-muted">
         Search or export these in the audit log
       </Link>
     </>

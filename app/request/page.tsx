@@ -25,7 +25,7 @@ function RequestDetail({ request }: { request: Outputs['request'] }) {
     'Decided by': request.decidedBy,
     Reason: request.reason && <bdi>{request.reason}</bdi>,
     Loop: loopId && (
-      <Link href={loopHref(loopId)} dir="auto" className="link line-clamp-2">
+      <Link href={loopHref(loopId)} prefetch={false} dir="auto" className="link line-clamp-2">
         {request.loopTitle}
       </Link>
     ),

@@ -34,7 +34,7 @@ export function mountRoutes(server: Server, services: Services, dashboard?: Rout
     ['/metrics', lazy(async () => (await import('./routes/metrics.ts')).metricsRoute(services))],
   ]);
   const trpc = lazy(async () => (await import('./routes/trpc.ts')).trpcRoute(services));
-  const pages = dashboard ?? lazy(async () => (await import('./routes/dashboard.ts')).dashboardRoute());
+  const pages = dashboard ?? lazy(async () => (await import('./routes/dashboard.ts')).dashboardRoute(services));
 
   server.on('request', async (request, response) => {
     try {

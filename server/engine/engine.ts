@@ -35,6 +35,8 @@ export class Engine {
   readonly world = new World();
   /** Why the latest commit failed, until one succeeds. */
   fault: string | null = null;
+  /** The newest event that is committed, as far as this server knows. */
+  lastEventId = 0;
   readonly #listeners = new Set<(commit: Commit) => void>();
   readonly #timer: Timer;
   #queue: Job[] = [];
@@ -56,6 +58,7 @@ export class Engine {
   static async start(store: Store, clock: Clock, surroundings: Surroundings): Promise<Engine> {
     const engine = new Engine(store, clock, surroundings);
     for (const { table, row } of await store.loadLive()) engine.world.add(table, row);
+    engine.lastEventId = engine.world.meta.events;
     store.onNews(() => void engine.sync());
     await engine.sync();
     return engine;
@@ -181,6 +184,7 @@ export class Engine {
     if (rows.length === 0) return;
     const events: Event[] = [];
     for (const { table, row } of rows) if (table === 'Event') events.push(row);
+    this.lastEventId = events.at(-1)?.id ?? this.lastEventId;
     for (const listener of this.#listeners) {
       try {
         listener({ rows, events });

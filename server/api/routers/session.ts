@@ -12,7 +12,12 @@ export const sessionRouter = router({
   status: publicProcedure.query(({ ctx: { caller, engine, settings, publicUrl } }) => {
     const signedIn = caller?.actor.role === 'operator';
     const server = signedIn
-      ? { command: ownCommand(settings.dataDir), version: manifest.version, url: publicUrl }
+      ? {
+          command: ownCommand(settings.dataDir),
+          version: manifest.version,
+          url: publicUrl,
+          lastEventId: engine.lastEventId,
+        }
       : null;
     return { signedIn, now: engine.now(), server };
   }),

@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import sirv from 'sirv';
 import { Refusal } from '../../core/refusal.ts';
 import { packageRoot } from '../../paths.ts';
 import { type Route, sendError } from '../http.ts';
+import type { Services } from '../services.ts';
 
 const FOLDER = join(packageRoot, 'out');
 
@@ -26,7 +28,7 @@ function contentSecurityPolicy(): string {
   ].join('; ');
 }
 
-export function dashboardRoute(): Route {
+export function dashboardRoute({ access, queries }: Services): Route {
   if (!existsSync(FOLDER)) throw new Refusal('unavailable', 'The dashboard is not built. Run "npm run build".');
   const policy = contentSecurityPolicy();
   const serve = sirv(FOLDER, {
@@ -39,11 +41,18 @@ export function dashboardRoute(): Route {
   });
   const notFoundPage = readFileSync(join(FOLDER, '404.html'));
 
+  /** Starts the query thread while the browser is still loading its scripts. The page's own queries report any fault. */
+  async function warmUp(request: IncomingMessage): Promise<void> {
+    if (await access.identify(request, 'dashboard')) await queries.reviewStatus();
+  }
+
   return (request, response) => {
+    const isPage = request.headers.accept?.includes('text/html');
+    if (isPage) warmUp(request).catch(() => {});
     response.setHeader('x-content-type-options', 'nosniff');
     response.setHeader('referrer-policy', 'same-origin');
     serve(request, response, () => {
-      if (!request.headers.accept?.includes('text/html')) {
+      if (!isPage) {
         return sendError(
           response,
           new Refusal('not_found', 'Nothing is at this path. Tools are at /mcp and /api/call.'),
