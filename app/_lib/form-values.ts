@@ -24,6 +24,12 @@ export function formValues(form: HTMLFormElement) {
     has: (name: string) => form.elements.namedItem(name) !== null,
     flag: (name: string) => data.has(name),
     list: (name: string) => data.getAll(name).map(String),
+    /** What was typed, split into its parts. */
+    parts: (name: string, separator: RegExp) =>
+      raw(name)
+        .split(separator)
+        .map((part) => part.trim())
+        .filter(Boolean),
     count: (name: string) =>
       parsed(name, /^(\d+|\d{1,3}(,\d{3})+)$/, (typed) => Number(typed.replaceAll(',', '')), 'a whole number'),
     dollars: (name: string) =>

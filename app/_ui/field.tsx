@@ -25,20 +25,35 @@ export function Textarea({ className, ...props }: ComponentProps<'textarea'>) {
   );
 }
 
+const selectBox = cn(control, 'h-11 appearance-none truncate pe-7 text-start md:h-8');
+const chevron = (
+  <ChevronDown className="pointer-events-none absolute end-2 top-1/2 size-3.5 -translate-y-1/2 text-muted" />
+);
+
 type SelectProps = ComponentProps<'select'> & { options: Record<string, string> };
 
 export function Select({ options, className, ...props }: SelectProps) {
   return (
     <span className={cn('relative block', className)}>
-      <select className={cn(control, 'h-11 appearance-none truncate pe-7 md:h-8')} {...props}>
+      <select className={selectBox} {...props}>
         {Object.entries(options).map(([value, label]) => (
           <option key={value} value={value}>
             {label}
           </option>
         ))}
       </select>
-      <ChevronDown className="pointer-events-none absolute end-2 top-1/2 size-3.5 -translate-y-1/2 text-muted" />
+      {chevron}
     </span>
+  );
+}
+
+/** Looks like a `Select`, and opens a list of its own. */
+export function SelectButton({ children, ...props }: ComponentProps<'button'>) {
+  return (
+    <button type="button" role="combobox" aria-expanded={false} className={`${selectBox} relative`} {...props}>
+      {children}
+      {chevron}
+    </button>
   );
 }
 

@@ -13,6 +13,7 @@ export interface Action {
   keys?: string;
 }
 
+export const popup = 'z-30 min-w-44 animate-enter rounded-lg border bg-surface p-1 shadow-lg outline-none';
 export const menuItem =
   'flex h-11 cursor-pointer select-none items-center gap-2 rounded-md px-2 outline-none md:h-8 [&>svg]:size-3.5 [&>svg]:shrink-0 [&>svg]:text-muted';
 
@@ -21,12 +22,7 @@ export function Menu({ actions, children }: { actions: Action[]; children: React
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="end"
-          sideOffset={4}
-          collisionPadding={8}
-          className="z-30 min-w-44 animate-enter rounded-lg border bg-surface p-1 shadow-lg outline-none"
-        >
+        <DropdownMenu.Content align="end" sideOffset={4} collisionPadding={8} className={popup}>
           {actions.map(({ label, icon: Icon, run, disabled }) => (
             <DropdownMenu.Item
               key={label}

@@ -9,6 +9,7 @@ import { Button, IconButton } from '../_ui/button.tsx';
 import { Field, Input, SearchInput, Select } from '../_ui/field.tsx';
 import { AgentSelect } from '../agents/agent-select.tsx';
 import type { EventFilter } from './event-tail.tsx';
+import { LoopPicker } from './loop-picker.tsx';
 
 const text = parseAsString.withDefault('');
 const params = {
@@ -34,20 +35,6 @@ export function useAuditFilter() {
     set: (changes: Partial<typeof values>) => setParams({ ...changes, cursor: null }),
     clear: () => setParams(null),
   };
-}
-
-function LoopSelect({ value, onChange }: { value: string; onChange(loopId: string): void }) {
-  const recent = useQuery(trpc.loopList.queryOptions({ order: 'newest', limit: 100 }, { meta: { pauseMs: 10_000 } }));
-  const titles = Object.fromEntries(recent.data?.loops.map(({ loopId, title }) => [loopId, title.slice(0, 80)]) ?? []);
-  return (
-    <Field label="Loop">
-      <Select
-        options={{ [value]: value, '': 'Any', ...titles }}
-        value={value}
-        onChange={({ target }) => onChange(target.value)}
-      />
-    </Field>
-  );
 }
 
 function KindSelect({ value, onChange }: { value: string; onChange(kind: string): void }) {
@@ -115,7 +102,9 @@ export function AuditFilters({ values, set, clear }: ReturnType<typeof useAuditF
         data-folded={!isUnfolded}
         className="grid grid-cols-2 gap-2 max-md:data-[folded=true]:hidden max-sm:*:nth-[n+5]:col-span-2 lg:grid-cols-3 xl:grid-cols-[repeat(4,1fr)_auto_auto] [&_label]:font-normal [&_label]:text-muted [&_label]:text-xs"
       >
-        <LoopSelect value={values.loop} onChange={(loop) => set({ loop })} />
+        <Field label="Loop">
+          <LoopPicker value={values.loop} onChange={(loop) => set({ loop })} />
+        </Field>
         <Field label="Agent">
           <AgentSelect anyLabel="Any" value={values.agent} onChange={({ target }) => set({ agent: target.value })} />
         </Field>

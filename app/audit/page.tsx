@@ -12,6 +12,7 @@ import { ActionButton, Menu } from '../_ui/menu.tsx';
 import { Empty, NoMatch } from '../_ui/states.tsx';
 import { type EventFilter, EventTail, useEventTail } from './event-tail.tsx';
 import { AuditFilters, useAuditFilter } from './filters.tsx';
+import { IndexProgress } from './index-progress.tsx';
 
 function download(format: 'csv' | 'jsonl', filter: EventFilter) {
   const query = new URLSearchParams(
@@ -71,6 +72,7 @@ export default function AuditPage() {
       </PageHeader>
       <PageActions actions={[markReviewed, ...exports]} />
       <AuditFilters {...filters} />
+      {filter.search && (tail.query.isPending || tail.query.isPlaceholderData) && <IndexProgress />}
       <EventTail tail={tail} reviewedUpTo={review?.reviewedUpTo} empty={empty} />
     </>
   );

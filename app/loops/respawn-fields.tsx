@@ -14,6 +14,8 @@ const CLIS: Record<CliProfile, string> = {
 };
 const MODES: Record<Mode, string> = { mvp: 'MVP', standard: 'Standard', enterprise: 'Enterprise' };
 
+const NAME_SEPARATOR = /[\s,]/;
+
 export function readRespawn(values: FormValues) {
   const profile = values.raw('profile') as ProfileName;
   const command = [values.raw('program').trim(), ...values.raw('arguments').split(/\r?\n/).filter(Boolean)];
@@ -27,10 +29,9 @@ export function readRespawn(values: FormValues) {
     attemptTimeout: values.duration('attemptTimeout'),
     worktree: values.flag('worktree'),
     setup: values.text('setup'),
-    labels: values
-      .text('labels')
-      ?.split(/[\s,]+/)
-      .filter(Boolean),
+    labels: values.parts('labels', NAME_SEPARATOR),
+    env: values.parts('env', NAME_SEPARATOR),
+    allow: values.parts('allow', /,/),
   } satisfies Partial<Inputs['runs']['start']>;
 }
 
@@ -68,11 +69,16 @@ export function ProfileFields() {
           <Textarea name="arguments" className="min-h-0" />
         </Field>
       ) : (
-        <Checkbox
-          name="fullPermissions"
-          label="Full permissions"
-          hint="Off, it may only edit the directory and run the check."
-        />
+        <>
+          <Field label="Allowed commands" hint="With any arguments. Separate them with commas.">
+            <Input name="allow" placeholder="None, or such as: git commit, npm run lint" />
+          </Field>
+          <Checkbox
+            name="fullPermissions"
+            label="Full permissions"
+            hint="Off, it may only edit the directory, and run the check and the allowed commands."
+          />
+        </>
       )}
     </>
   );
@@ -101,6 +107,12 @@ export function RespawnOptionFields() {
           <Input name="labels" placeholder="None: the server runs it" />
         </Field>
       </FieldRow>
+      <Field
+        label="Settings to pass on"
+        hint="Names of Ackloop's own environment variables, which the agent otherwise does not get."
+      >
+        <Input name="env" placeholder="None" />
+      </Field>
     </>
   );
 }

@@ -51,14 +51,10 @@ export function AnswerButtons({ request }: Props) {
   );
 }
 
-const AT_DEADLINE = {
-  proceed: 'it proceeds unanswered',
-  abort: 'it is aborted',
-  proceed_if_autonomous: 'it is aborted, or proceeds in autonomous mode',
-};
+const IF_UNANSWERED = { proceed: 'it proceeds unanswered', abort: 'it is aborted' };
 
-export function RequestWait({ request: { recipients, deadline, atDeadline, stopLoopIds } }: Props) {
+export function RequestWait({ request: { recipients, deadline, ifUnanswered, stopLoopIds } }: Props) {
   const awaited = recipients.filter(({ state }) => state !== 'agreed').map(({ agent }) => agent);
-  const afterwards = stopLoopIds ? 'the stop is denied and work goes on' : AT_DEADLINE[atDeadline];
+  const afterwards = stopLoopIds ? 'the stop is denied and work goes on' : IF_UNANSWERED[ifUnanswered];
   return <Wait who={awaited.join(', ') || 'an operator'} what="answer" until={deadline} afterwards={afterwards} />;
 }

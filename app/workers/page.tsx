@@ -14,6 +14,7 @@ import { showDialog } from '../_ui/dialog.tsx';
 import { Card, Section } from '../_ui/layout.tsx';
 import { AGENT_STATUS } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
+import { Meter } from '../_ui/meter.tsx';
 import { RowLink } from '../_ui/row-link.tsx';
 import { Empty, Loaded } from '../_ui/states.tsx';
 import { Ago } from '../_ui/time.tsx';
@@ -46,7 +47,33 @@ function Job({
   );
 }
 
-function Worker({ name, isServer, labels, roots, slots, online, seenAt, running }: Queue['workers'][number]) {
+function RevokeButton({ name, disabled }: { name: string; disabled?: boolean }) {
+  return (
+    <IconButton
+      icon={ShieldOff}
+      label={`Revoke the tokens of ${name}`}
+      disabled={disabled}
+      onClick={() => showDialog(<RevokeDialog kind="worker" name={name} />)}
+    />
+  );
+}
+
+function NeverSeen({ name }: { name: string }) {
+  return (
+    <Card className="flex items-center gap-4 px-3 py-2.5">
+      <div className="min-w-0 grow">
+        <h2 className="mb-0.5 flex flex-wrap items-center gap-x-2 gap-y-1">
+          <span className="truncate font-medium">{name}</span>
+          <Badge {...AGENT_STATUS.offline} />
+        </h2>
+        <p className="text-muted text-xs leading-4.5">Has a token, and has not connected yet</p>
+      </div>
+      <RevokeButton name={name} />
+    </Card>
+  );
+}
+
+function Worker({ name, isServer, hasToken, labels, roots, slots, online, seenAt, running }: Queue['workers'][number]) {
   const status = online ? (running.length < slots ? 'available' : 'busy') : 'offline';
   return (
     <Card>
@@ -70,18 +97,10 @@ function Worker({ name, isServer, labels, roots, slots, online, seenAt, running 
           </p>
         </div>
         <div className="flex items-center gap-3 text-muted text-xs tabular-nums">
-          <span className="h-1.5 w-24 overflow-clip rounded-full bg-hover">
-            <span className="block h-full bg-info" style={{ width: `${(100 * running.length) / slots}%` }} />
-          </span>
+          <Meter share={running.length / slots} />
           {running.length} of {slots} in use
         </div>
-        {!isServer && (
-          <IconButton
-            icon={ShieldOff}
-            label={`Revoke the tokens of ${name}`}
-            onClick={() => showDialog(<RevokeDialog kind="worker" name={name} />)}
-          />
-        )}
+        {!isServer && <RevokeButton name={name} disabled={!hasToken} />}
       </div>
       <ul className="divide-y not-empty:border-t">
         {running.map((job) => (
@@ -109,13 +128,16 @@ export default function WorkersPage() {
       </PageHeader>
       <PageActions actions={[addWorker]} />
       <Loaded query={queue}>
-        {({ workers, queued }) => (
+        {({ workers, neverSeen, queued }) => (
           <>
             <div className="grid grid-cols-1 gap-3">
               {workers.map((worker) => (
                 <Worker key={worker.name} {...worker} />
               ))}
-              {workers.length === 0 && (
+              {neverSeen.map((name) => (
+                <NeverSeen key={name} name={name} />
+              ))}
+              {workers.length + neverSeen.length === 0 && (
                 <Card>
                   <Empty icon={Server} title="No workers yet">
                     This server shows here once it has run a re-spawn loop. To add another machine, make it a token.

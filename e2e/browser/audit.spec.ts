@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { expectAccessible } from './support/accessibility.ts';
 import { seedScenario } from './support/scenario.ts';
 import { ack, button, chooseFromMenu, expect, iteration, row, startLoop, test } from './support/test.ts';
 
@@ -17,10 +18,16 @@ test('filters and search narrow the log, live in the URL, and carry into the exp
   await page.getByLabel('Kind').selectOption('Iteration: acknowledged');
   await page.getByLabel('Actor').selectOption('codex');
   await expect(lines).toHaveText([/codex acknowledged.*Sessions now live/, /codex acknowledged.*All 14 routes/]);
-  await page.getByLabel('Loop').selectOption(loops.completed);
+  await page.getByLabel('Loop').click();
+  await page.keyboard.type('v1 deprecated');
+  await expect(page.getByRole('listbox').getByRole('option')).toHaveText([/Remove the deprecated.*Completed/]);
+  await expect(page.getByRole('listbox')).toHaveAttribute('aria-busy', 'false');
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
   await expect(page).toHaveURL(new RegExp(`loop=${loops.completed}`));
   await page.reload();
   await expect(lines).toHaveText([/All 14 routes/]);
+  await expect(page.getByLabel('Loop')).toHaveText(/Remove the deprecated/);
   const events = (await exported(page, 'JSON Lines')).trim().split('\n');
   expect(events.map((line) => JSON.parse(line))).toMatchObject([{ kind: 'iteration.acknowledged', actor: 'codex' }]);
 
@@ -82,4 +89,23 @@ test('a reply that starts with = is text in the CSV', async ({ page, server }) =
   const csv = await exported(page, 'CSV');
   expect(csv).toContain("'=SUM(A1:A9)");
   expect(csv).not.toMatch(/(^|,)"?=/m);
+});
+
+test('a search that waits for the index says how far that is', async ({ page, server }) => {
+  await ack(server, await startLoop(server, 'index me'), 1, 'needle');
+  // No test could make a real backlog last for a sure time.
+  const held = [];
+  await page.route('**/api/trpc/audit', (route) => held.push(route));
+  await page.route('**/api/trpc/searchIndex', (route) =>
+    route.fulfill({ json: { result: { data: { indexed: 9000, events: 50_000 } } } }),
+  );
+  await page.goto('/audit?search=needle');
+  await expect(page.getByText('which has 9,000 of 50,000 events')).toBeVisible();
+
+  await expect.poll(() => held.length).toBe(1);
+  await held[0].continue();
+  await expect(linesOf(page)).toHaveText([/needle/]);
+  await expect(page.getByText('waits for its index')).toBeHidden();
+  const { indexed, events } = await server.operator.trpc.searchIndex.query();
+  expect([indexed, events]).toEqual(Array(2).fill((await server.operator.trpc.audit.query({})).lastId));
 });

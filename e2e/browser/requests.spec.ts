@@ -1,4 +1,4 @@
-import { button, expect, iteration, loopOf, region, row, submit, test } from './support/test.ts';
+import { button, expect, iteration, loopOf, region, row, startLoop, submit, test } from './support/test.ts';
 
 test('the operator approves one request, denies another, and sends a claim of done back', async ({
   page,
@@ -115,4 +115,24 @@ test('a browser notification tells of what comes to need a person', async ({ pag
   await expect
     .poll(() => page.evaluate(() => window.notified.slice(1)))
     .toEqual([['claude asks for approval', 'Deploy?']]);
+});
+
+test('an approval says what its deadline will decide, as autonomous mode changes', async ({ page, server }) => {
+  const { trpc } = server.operator;
+  const agent = await server.agent('claude');
+  const loopId = await startLoop(server, 'migrate', { agent: 'claude' });
+  await agent.call('request_acknowledgment', {
+    policy: 'approval',
+    message: 'Drop it?',
+    loopId,
+  });
+  await page.goto('/');
+  const request = row(page, 'Drop it?');
+  await expect(request).toContainText('it is aborted');
+  await trpc.agents.setAutonomous.mutate({ name: 'claude', autonomous: true });
+  await expect(request).toContainText('it proceeds unanswered');
+  await trpc.agents.setAutonomous.mutate({ name: 'claude', autonomous: false });
+  await expect(request).toContainText('it is aborted');
+  await trpc.loops.update.mutate({ loopId, settings: { autonomous: true } });
+  await expect(request).toContainText('it proceeds unanswered');
 });

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createClient } from '../../server/cli/client.ts';
 import { expectAccessible } from './support/accessibility.ts';
 import { button, expect, iteration, region, row, submit, test } from './support/test.ts';
 
@@ -91,4 +92,42 @@ test('a worker shows with its load, and a loop that awaits its slot in the queue
     worker.kill();
     await worker;
   }
+});
+
+test('the token of a worker that never connected can be revoked', async ({ page, server }) => {
+  await server.operator.trpc.agents.createToken.mutate({ kind: 'worker', name: 'cellar' });
+  await page.goto('/workers');
+  await expect(page.getByText('has not connected yet')).toBeVisible();
+  await button(page, 'Revoke the tokens of cellar').click();
+  await submit(page, 'Revoke');
+  await expect(page.getByText('No workers yet')).toBeVisible();
+});
+
+test('the form passes on allowed commands and settings', async ({ page, server }) => {
+  const { trpc } = server.operator;
+  // The loop is for a worker that then falls silent, so no agent is ever started.
+  const worker = createClient({
+    url: server.url,
+    ...(await trpc.agents.createToken.mutate({ kind: 'worker', name: 'attic' })),
+  });
+  await worker.trpc.workers.sync.mutate({
+    ...{ session: 'one', succeeds: [], machine: 'attic', labels: ['gpu'], roots: ['/projects'] },
+    ...{ slots: 1, leaseMs: 60_000, waitMs: 0, jobs: [] },
+  });
+  await page.goto('/');
+  await button(page, 'New loop').click();
+  await page.getByLabel('Agent').selectOption('codex');
+  await page.getByText('More options').click();
+  await submit(page, 'Start loop', {
+    Topic: 'commit the work',
+    Directory: '/projects/shop',
+    'Allowed commands': 'git commit, npm run lint,',
+    'Worker labels': 'gpu',
+    'Settings to pass on': 'OPENROUTER_API_KEY',
+  });
+  const [{ loopId }] = (await trpc.loopList.query({})).loops;
+  expect((await trpc.runs.summary.query({ loopId })).settings).toMatchObject({
+    allow: ['git commit', 'npm run lint'],
+    env: ['OPENROUTER_API_KEY'],
+  });
 });

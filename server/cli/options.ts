@@ -37,6 +37,11 @@ export const withLimitOptions = (command: Command): Command =>
     .option('--max-cost <dollars>', 'the most to spend, in all', dollars)
     .option('--max-time <duration>', 'the most running time in all, like 8h', duration);
 
+export const withPaceOptions = (command: Command): Command =>
+  command
+    .option('--interval <duration>', 'the least time between the starts of two iterations', duration)
+    .option('--review', 'pause after every reply');
+
 export const limitSettings = ({ maxIterations, maxCost, maxTime }: LimitOptions) => ({
   maxIterations,
   maxCostUsd: maxCost,

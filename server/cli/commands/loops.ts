@@ -5,7 +5,15 @@ import type { LoopView } from '../../core/views.ts';
 import { connectOrStart } from '../background-server.ts';
 import { connect } from '../client.ts';
 import { loopCard, loopTable } from '../describe.ts';
-import { duration, examples, jsonOption, type LimitOptions, limitSettings, withLimitOptions } from '../options.ts';
+import {
+  duration,
+  examples,
+  jsonOption,
+  type LimitOptions,
+  limitSettings,
+  withLimitOptions,
+  withPaceOptions,
+} from '../options.ts';
 import { type StrategyOptions, strategyFrom, withStrategyOptions } from '../strategy-options.ts';
 import { type JsonOption, printError, show } from '../terminal.ts';
 
@@ -64,16 +72,14 @@ async function stopLoops(loopId: string | undefined, options: JsonOption): Promi
 }
 
 export function addLoopCommands(program: Command): void {
-  withStrategyOptions(withLimitOptions(program.command('actloop')))
+  withStrategyOptions(withPaceOptions(withLimitOptions(program.command('actloop'))))
     .description('start a loop for a live agent')
     .argument('<topic...>', 'what to work on')
     .option('--agent <name>', 'the agent to assign it to (default: the first that asks for it)')
     .option('--plain', 'make a plain loop, which any client acknowledges')
-    .option('--interval <duration>', 'the least time between the starts of two iterations', duration)
     .option('--ack-timeout <duration>', 'how long to wait for each acknowledgment', duration)
     .option('--check <line>', 'a shell line that verifies a claim of done')
     .option('--cwd <dir>', 'where the check runs (default: here)')
-    .option('--review', 'pause after every reply')
     .addOption(jsonOption())
     .addHelpText('after', examples('ackloop actloop "raise test coverage" --agent claude --check "npm test"'))
     .action(startLoop);

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { CLI_PROFILES, MODES } from '../../core/respawn/model.ts';
-import { duration, examples, jsonOption, positiveInteger, withLimitOptions } from '../options.ts';
+import { duration, examples, jsonOption, positiveInteger, withLimitOptions, withPaceOptions } from '../options.ts';
 import { withStrategyOptions } from '../strategy-options.ts';
 
 const LOOP = 'respawn_1_1798761600000';
@@ -33,7 +33,7 @@ export function addRunCommands(program: Command): void {
     .addOption(
       new Option('--mode <mode>', 'sets the score needed and the most iterations').choices(Object.keys(MODES)),
     );
-  withStrategyOptions(withLimitOptions(run))
+  withStrategyOptions(withPaceOptions(withLimitOptions(run)))
     .option('--model <name>', "the agent's model")
     .option('--allow <command>', 'a command that the agent may run besides the check (repeatable)', repeated)
     .addOption(new Option('--permissions <level>', "full lifts the CLI's restrictions").choices(['edit', 'full']))
@@ -43,8 +43,6 @@ export function addRunCommands(program: Command): void {
     .option('--label <label>', 'run on a worker that has this label (repeatable)', repeated)
     .option('--attempt-timeout <duration>', 'how long one agent process may run (default: 30m)', duration)
     .option('--check-timeout <duration>', 'how long the check may run (default: 10m)', duration)
-    .option('--interval <duration>', 'the least time between the starts of two iterations', duration)
-    .option('--review', 'pause after every reply')
     .option('--no-dry-guard', 'go on even when three iterations in a row change no file')
     .option('--detach', 'start the loop and return')
     .addOption(jsonOption())

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import { plural } from '../../core/text.ts';
 import { findLocalServer } from '../../data-directory.ts';
 import { connect, localDataDir } from '../client.ts';
 import { examples, jsonOption } from '../options.ts';
@@ -48,7 +49,7 @@ export function addServerCommands(program: Command): void {
       const holder = { name, kind: options.worker ? 'worker' : 'agent' } as const;
       if (options.revoke) {
         const result = await agents.revokeTokens.mutate(holder);
-        show(options, result, `Revoked ${result.revoked} token${result.revoked === 1 ? '' : 's'} of ${name}.`);
+        show(options, result, `Revoked ${plural(result.revoked, 'token')} of ${name}.`);
       } else {
         const result = await agents.createToken.mutate(holder);
         show(options, result, result.token);

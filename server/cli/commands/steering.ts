@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { plural } from '../../core/text.ts';
 import type { LoopView } from '../../core/views.ts';
 import { connect } from '../client.ts';
 import { loopLine } from '../describe.ts';
@@ -37,7 +38,7 @@ async function clear(loopId: string | undefined, options: JsonOption & { agent?:
   const client = connect();
   if (loopId !== undefined) return showLoop(options, await client.trpc.loops.clear.mutate({ loopId }));
   const result = await client.call('clear_agent_busy_state', { agent: options.agent });
-  show(options, result, `Cleared ${result.cleared} pending iteration${result.cleared === 1 ? '' : 's'}.`);
+  show(options, result, `Cleared ${plural(result.cleared, 'pending iteration')}.`);
 }
 
 async function resume(loopId: string, options: JsonOption & LimitOptions & { note?: string }) {

@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Refusal } from '../../core/refusal.ts';
+import { plural } from '../../core/text.ts';
 import { findLocalServer } from '../../data-directory.ts';
 import type { Contents } from '../../store/sqlite/backup.ts';
 import { commandPrefix, connect, createClient } from '../client.ts';
 import { duration, examples, jsonOption } from '../options.ts';
 import { type JsonOption, show, table } from '../terminal.ts';
 
-const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-const summary = ({ loops, events }: Contents) => `${counted(loops, 'loop')} and ${counted(events, 'event')}`;
+const summary = ({ loops, events }: Contents) => `${plural(loops, 'loop')} and ${plural(events, 'event')}`;
 
 /** Read as milliseconds or minutes, "30" and "6m" would prune far more than someone who meant days or months. */
 function age(text: string): number {
@@ -56,7 +56,7 @@ async function prune(options: JsonOption & { olderThan: number; dryRun?: boolean
   if (options.dryRun) {
     const loops = await upkeep.prunable.query(input);
     const rows = loops.map(({ loopId, status, updatedAt, title }) => [loopId, status, updatedAt, title]);
-    const total = `This would prune the texts of ${counted(loops.length, 'loop')}.`;
+    const total = `This would prune the texts of ${plural(loops.length, 'loop')}.`;
     return show(options, { loops }, `${table(rows)}\n${total}`.trimStart());
   }
   const loopIds: string[] = [];
@@ -65,7 +65,7 @@ async function prune(options: JsonOption & { olderThan: number; dryRun?: boolean
     loopIds.push(...round.loopIds);
     isDone = round.isDone;
   }
-  const outcome = `Pruned the texts of ${counted(loopIds.length, 'loop')}. The audit log keeps every event.`;
+  const outcome = `Pruned the texts of ${plural(loopIds.length, 'loop')}. The audit log keeps every event.`;
   show(options, { loopIds }, loopIds.length > 0 ? outcome : 'There is nothing that old to prune.');
 }
 

@@ -6,7 +6,7 @@ import type { Transaction } from '../transaction.ts';
 import { decide } from './decide.ts';
 import { isUndecided, sendNotice } from './notices.ts';
 import { openRequest } from './open.ts';
-import { fallbackOf, reminderTimes, schedule } from './schedule.ts';
+import { decisionAtDeadline, reminderTimes, schedule } from './schedule.ts';
 
 const isAtWork = (tx: Transaction, agent: string) =>
   loopsOfAgent(tx, agent).some(
@@ -39,14 +39,11 @@ function remind(tx: Transaction, request: Request): void {
   schedule(tx, request);
 }
 
-function isAutonomous(tx: Transaction, { loopId, sender, senderRole }: Request): boolean {
-  if (senderRole === 'agent' && tx.world.tables.Agent.rows.get(sender)?.autonomous) return true;
-  return loopId !== null && tx.get('Loop', loopId).autonomous;
-}
-
 function timeOut(tx: Transaction, request: Request): void {
-  const fallback = fallbackOf(request);
-  const decision = fallback !== 'proceed_if_autonomous' ? fallback : isAutonomous(tx, request) ? 'proceed' : 'abort';
+  const decision = decisionAtDeadline(request, {
+    isAgentAutonomous: (name) => tx.world.tables.Agent.rows.get(name)?.autonomous ?? false,
+    isLoopAutonomous: (id) => tx.get('Loop', id).autonomous,
+  });
   if (POLICIES[request.policy].finalNotice) sendNotice(tx, request, 'final_notice', 'request.final_notice', {});
   const silent = request.recipients.filter((recipient) => isUndecided(recipient) && recipient.answer === null);
   const recipients = request.recipients.map((each) =>

@@ -16,3 +16,17 @@ export function fallbackOf({ policy, recipients, hesitated, stopLoopIds }: Reque
   const isSilence = !hesitated && recipients.every(({ state, answer }) => state === 'agreed' || answer === null);
   return isSilence ? POLICIES[policy].onSilence : POLICIES[policy].onHesitation;
 }
+
+interface Autonomy {
+  isAgentAutonomous(name: string): boolean;
+  isLoopAutonomous(id: string): boolean;
+}
+
+export function decisionAtDeadline(request: Request, { isAgentAutonomous, isLoopAutonomous }: Autonomy) {
+  const fallback = fallbackOf(request);
+  if (fallback !== 'proceed_if_autonomous') return fallback;
+  const { loopId, sender, senderRole } = request;
+  const isAutonomous =
+    (senderRole === 'agent' && isAgentAutonomous(sender)) || (loopId !== null && isLoopAutonomous(loopId));
+  return isAutonomous ? 'proceed' : 'abort';
+}

@@ -53,9 +53,11 @@ export type RunSummary = ReturnType<typeof runSummary>;
 
 /** A server's runner sleeps until it has work, so the only server of a store counts as online regardless. */
 export function queueView(tx: Transaction, isOnlyServer: boolean) {
+  const holders = new Set(tx.all('Token').flatMap(({ live, kind, name }) => (live && kind === 'worker' ? name : [])));
   const workers = tx.all('Worker').map((worker) => ({
     name: worker.id,
     isServer: worker.roots === null,
+    hasToken: holders.has(worker.id),
     labels: worker.labels,
     roots: worker.roots ?? [],
     slots: worker.slots,
@@ -77,5 +79,6 @@ export function queueView(tx: Transaction, isOnlyServer: boolean) {
     labels: respawn.labels,
     worker: runState.worker,
   }));
-  return { workers: workers.sort((a, b) => a.name.localeCompare(b.name)), queued };
+  const neverSeen = [...holders].filter((name) => !workers.some((worker) => worker.name === name)).sort();
+  return { workers: workers.sort((a, b) => a.name.localeCompare(b.name)), neverSeen, queued };
 }

@@ -57,6 +57,8 @@ export function auditQueries({ db, dialect }: Source) {
 
     updateIndex: () => dialect.updateIndex(),
 
+    searchIndex: async () => ({ indexed: await dialect.indexedTo(), events: await lastEventId(db) }),
+
     async auditLines({ filter = {}, after = 0, before = Infinity, order, limit }: AuditPage) {
       const lastId = await lastEventId(db);
       const range = { after, before: Math.min(before, lastId + 1), order, limit: limit + 1 };

@@ -1,7 +1,7 @@
 import type { Loop, Request } from '../../core/model.ts';
 import type { Prisma } from '../generated/sqlite/client.ts';
 import { loopRow } from './loops.ts';
-import { requestsWithTitles } from './requests.ts';
+import { requestRows } from './requests.ts';
 import { asModel, type Source } from './source.ts';
 
 /** Most urgent first. A stalled loop is last of those that wait, since its agent may yet revive it. */
@@ -37,7 +37,7 @@ export function inboxQueries({ db }: Source) {
         loops.push(...asModel<Loop>(rows));
       }
       return {
-        requests: await requestsWithTitles(db, asModel<Request>(requests)),
+        requests: await requestRows(db, asModel<Request>(requests)),
         loops: loops.map((loop) => loopRow(loop)),
         counts: await inboxCounts(),
       };

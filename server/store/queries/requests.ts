@@ -1,4 +1,5 @@
 import type { Decision, Request, RequestPolicy } from '../../core/model.ts';
+import { decisionAtDeadline } from '../../core/requests/schedule.ts';
 import { requestView } from '../../core/views.ts';
 import { loopTitles } from './loops.ts';
 import { asModel, type Db, type Source } from './source.ts';
@@ -9,9 +10,21 @@ export interface RequestFilter {
   readonly loopId?: string;
 }
 
-export async function requestsWithTitles(db: Db, requests: readonly Request[]) {
+/** Requests as the dashboard shows them. `ifUnanswered` is what the deadline would decide now. */
+export async function requestRows(db: Db, requests: readonly Request[]) {
   const titles = await loopTitles(db, requests);
-  return requests.map((request) => ({ ...requestView(request), loopTitle: titles.get(request.loopId) ?? null }));
+  const autonomousAmong = (ids: string[]) => ({ where: { id: { in: ids }, autonomous: true }, select: { id: true } });
+  const agents = await db.agent.findMany(autonomousAmong(requests.map(({ sender }) => sender)));
+  const loops = await db.loop.findMany(autonomousAmong(requests.flatMap(({ loopId }) => loopId ?? [])));
+  const autonomy = {
+    isAgentAutonomous: (name: string) => agents.some(({ id }) => id === name),
+    isLoopAutonomous: (loopId: string) => loops.some(({ id }) => id === loopId),
+  };
+  return requests.map((request) => ({
+    ...requestView(request),
+    loopTitle: titles.get(request.loopId) ?? null,
+    ifUnanswered: decisionAtDeadline(request, autonomy),
+  }));
 }
 
 export const requestQueries = ({ db }: Source) => ({
@@ -27,13 +40,13 @@ export const requestQueries = ({ db }: Source) => ({
     });
     const page = asModel<Request>(rows.slice(0, limit));
     return {
-      requests: await requestsWithTitles(db, page),
+      requests: await requestRows(db, page),
       next: rows.length > limit ? (page.at(-1)?.number ?? null) : null,
     };
   },
 
   async request(id: string) {
-    const [found] = await requestsWithTitles(db, asModel<Request>(await db.request.findMany({ where: { id } })));
+    const [found] = await requestRows(db, asModel<Request>(await db.request.findMany({ where: { id } })));
     return found;
   },
 });

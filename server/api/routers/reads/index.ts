@@ -124,6 +124,8 @@ export const readsRouter = router({
       return ctx.queries.auditLines({ filter, order, limit, ...bounds });
     }),
 
+  searchIndex: operator.query(({ ctx }) => ctx.queries.searchIndex()),
+
   eventKinds: operator.query(() => EVENT_KINDS),
 
   markReviewed: operator

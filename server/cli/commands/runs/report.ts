@@ -1,9 +1,9 @@
 import type { AttemptView, RunSummary } from '../../../core/respawn/views.ts';
-import { oneLine } from '../../../core/text.ts';
+import { oneLine, plural } from '../../../core/text.ts';
 import { connectOrStart } from '../../background-server.ts';
 import type { Client } from '../../client.ts';
 import { type JsonOption, show } from '../../terminal.ts';
-import { agentOf, changesOf, costOf, limitsOf, plural, timeOf, tokensOf } from './words.ts';
+import { agentOf, changesOf, costOf, limitsOf, timeOf, tokensOf } from './words.ts';
 
 const MAX_ITERATIONS = 200;
 const GIST_BYTES = 160;

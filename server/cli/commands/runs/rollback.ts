@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/refusal.ts';
+import { plural } from '../../../core/text.ts';
 import { commandPrefix, connect } from '../../client.ts';
 import { type JsonOption, show } from '../../terminal.ts';
-import { plural } from './words.ts';
 
 export async function rollback(loopId: string, to: number | string | undefined, options: JsonOption): Promise<void> {
   if (to === undefined) {

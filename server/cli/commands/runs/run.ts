@@ -3,6 +3,7 @@ import { existingDirectory } from '../../../agents/preflight.ts';
 import { Refusal } from '../../../core/refusal.ts';
 import type { CliProfile, Mode } from '../../../core/respawn/model.ts';
 import type { RunSummary } from '../../../core/respawn/views.ts';
+import { plural } from '../../../core/text.ts';
 import { loopLink } from '../../../core/webhooks.ts';
 import { readTextFile } from '../../../text-file.ts';
 import { connectOrStart } from '../../background-server.ts';
@@ -12,7 +13,7 @@ import { type StrategyOptions, strategyFrom } from '../../strategy-options.ts';
 import { type JsonOption, print, printError, printJson, table } from '../../terminal.ts';
 import { patiently, watchRun } from './follow.ts';
 import { progressPrinter } from './progress.ts';
-import { agentOf, changesOf, costOf, limitsOf, plural, timeOf } from './words.ts';
+import { agentOf, changesOf, costOf, limitsOf, timeOf } from './words.ts';
 
 interface WatchOptions extends JsonOption {
   readonly detach?: boolean;

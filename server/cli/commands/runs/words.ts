@@ -1,10 +1,10 @@
 // Re-spawn loops in words, for a terminal or a report.
+
 import prettyMs from 'pretty-ms';
 import type { Changes } from '../../../core/respawn/model.ts';
 import type { AttemptView, RunSummary } from '../../../core/respawn/views.ts';
+import { plural } from '../../../core/text.ts';
 import { shellWord } from '../../../own-command.ts';
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const timeOf = (ms: number): string => prettyMs(ms, { secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 

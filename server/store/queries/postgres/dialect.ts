@@ -24,6 +24,7 @@ export function postgresDialect(db: Db): Dialect {
       const first = await db.event.aggregate({ where: { at: { gte: since } }, _min: { id: true } });
       return { upTo: first._min.id === null ? lastId : first._min.id - 1, minutes: [] };
     },
+    indexedTo: () => index.indexedTo(),
     async updateIndex() {
       if ((await index.indexedTo()) > 0) await index.catchUp();
     },

@@ -73,6 +73,7 @@ export function sqliteDialect(db: Db, databaseFile: string): Dialect & { close()
         ? search(filter, range).catch(explain)
         : keeper.read((file) => find(file, filter, range)).catch(() => scanEvents(db, filter, range)),
     savedActivity: (since) => keeper.read((file) => file.activity(since)).catch(() => ({ upTo: 0, minutes: [] })),
+    indexedTo: () => keeper.read((file) => file.state().upTo).catch(explain),
     async updateIndex() {
       if (existsSync(indexPath(databaseFile))) await keeper.catchUp().catch(explain);
     },
