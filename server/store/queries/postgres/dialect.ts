@@ -1,5 +1,5 @@
 import { type Sql, sqltag as sql } from '@prisma/client/runtime/client';
-import { lastEventId, scanEvents } from '../events.ts';
+import { type EventFilter, type EventRange, lastEventId, scanEvents } from '../events.ts';
 import type { Db, Dialect } from '../source.ts';
 import { searchEvents } from './search-events.ts';
 import { SearchIndex } from './search-index.ts';
@@ -10,11 +10,23 @@ function contains(column: Sql, text: string): Sql {
   return sql`(${column}) ~ ${literal.replace(/\p{Cased}/gu, (it) => `[${it}${it.toLowerCase()}${it.toUpperCase()}]`)}`;
 }
 
+/** The planner takes times to be spread evenly over ids, and would read every event since a past period. */
+async function narrow(db: Db, range: EventRange, { from, to }: EventFilter): Promise<EventRange> {
+  // An export reads oldest first, and would pay for this in every chunk.
+  if (from === undefined || to === undefined || range.order === 'asc') return range;
+  // No index has the order of `id + 0`, so this reads the index of times.
+  const [ids] = await db.$queryRaw<{ first: number | null; last: number | null }[]>`
+    SELECT min(id + 0) AS first, max(id + 0) AS last FROM "Event" WHERE at >= ${from} AND at < ${to}`;
+  if (!ids?.first || !ids.last) return { ...range, before: range.after };
+  return { ...range, after: Math.max(range.after, ids.first - 1), before: Math.min(range.before, ids.last + 1) };
+}
+
 export function postgresDialect(db: Db): Dialect {
   const index = new SearchIndex(db);
   return {
     contains,
-    async findEvents(filter, range) {
+    async findEvents(filter, whole) {
+      const range = await narrow(db, whole, filter);
       if (filter.search) return index.catchUp().then(() => searchEvents(db, filter, range));
       void index.follow();
       return scanEvents(db, filter, range);
