@@ -1,6 +1,6 @@
 // Times what the dashboard reads, over HTTP from the built product, on a large generated store.
 // Usage: npx tsx bench/queries.ts [DATA_DIR], where a store from bench/generate-store.ts is reused, and is written to.
-// With ACKLOOP_DATABASE_URL set, it times that PostgreSQL, which "ackloop copy-to" must have filled from such a store.
+// BENCH_DATABASE_URL names a PostgreSQL copy of such a store, to time instead. Its operator's token is replaced.
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,12 +17,12 @@ const HOUR = 3_600_000;
 
 const [givenDir] = process.argv.slice(2);
 const dataDir = givenDir ?? mkdtempSync(join(tmpdir(), 'ackloop-'));
-const { ACKLOOP_DATABASE_URL } = process.env;
-if (!ACKLOOP_DATABASE_URL && !existsSync(join(dataDir, 'ackloop.db')))
+const { BENCH_DATABASE_URL } = process.env;
+if (!BENCH_DATABASE_URL && !existsSync(join(dataDir, 'ackloop.db')))
   console.log('Generated', await generateStore(dataDir));
 const server = await launchServer({
   dataDir,
-  env: { ACKLOOP_DATABASE_URL, ACKLOOP_OPERATOR_TOKEN: crypto.randomUUID() },
+  env: { ACKLOOP_DATABASE_URL: BENCH_DATABASE_URL, ACKLOOP_OPERATOR_TOKEN: crypto.randomUUID() },
 });
 const { trpc } = server.operator;
 
