@@ -19,7 +19,12 @@ export function useEventTail(filter: EventFilter) {
   const query = useQuery(
     trpc.audit.queryOptions(
       { ...filter, cursor, limit: PAGE_SIZE },
-      { placeholderData: keepPreviousData, meta: { pauseMs: filter.search ? 2000 : 0 } },
+      // Searches that wait for the index would otherwise use up the browser's six connections, and hold up an Ack.
+      {
+        placeholderData: keepPreviousData,
+        meta: { pauseMs: filter.search ? 2000 : 0 },
+        trpc: { abortOnUnmount: true },
+      },
     ),
   );
   const [topRef, isScrolled] = useScrolledPast();

@@ -50,7 +50,7 @@ function Choices({ onChoose }: { onChoose(loopId: string): void }) {
           </Command.Item>
         )}
         {data?.loops.map(({ loopId, title, status, updatedAt }) => (
-          <Command.Item key={loopId} value={loopId} className={item} onSelect={() => onChoose(loopId)}>
+          <Command.Item key={loopId} value={loopId} title={loopId} className={item} onSelect={() => onChoose(loopId)}>
             <span dir="auto" className="me-auto truncate">
               {title}
             </span>

@@ -91,7 +91,7 @@ test('a reply that starts with = is text in the CSV', async ({ page, server }) =
   expect(csv).not.toMatch(/(^|,)"?=/m);
 });
 
-test('a search that waits for the index says how far that is', async ({ page, server }) => {
+test('a search that waits for the index says how far that is, and gives way to the next', async ({ page, server }) => {
   await ack(server, await startLoop(server, 'index me'), 1, 'needle');
   // No test could make a real backlog last for a sure time.
   const held = [];
@@ -99,11 +99,14 @@ test('a search that waits for the index says how far that is', async ({ page, se
   await page.route('**/api/trpc/searchIndex', (route) =>
     route.fulfill({ json: { result: { data: { indexed: 9000, events: 50_000 } } } }),
   );
-  await page.goto('/audit?search=needle');
+  await page.goto('/audit?search=haystack');
   await expect(page.getByText('which has 9,000 of 50,000 events')).toBeVisible();
 
-  await expect.poll(() => held.length).toBe(1);
-  await held[0].continue();
+  const dropped = page.waitForEvent('requestfailed', (request) => request.postData()?.includes('haystack'));
+  await page.getByRole('searchbox').fill('needle');
+  await dropped;
+  await expect.poll(() => held.length).toBe(2);
+  await held[1].continue();
   await expect(linesOf(page)).toHaveText([/needle/]);
   await expect(page.getByText('waits for its index')).toBeHidden();
   const { indexed, events } = await server.operator.trpc.searchIndex.query();
