@@ -28,7 +28,9 @@ export function parseSearch(search: string): Term[] {
   return [...search.matchAll(/["“]([^"”]*)["”]|\S+/g)].flatMap(([part, quoted]) => {
     const words = spaced(quoted ?? part).match(WORD) ?? [];
     const last = words.at(-1);
-    return last ? [{ words, prefix: quoted === undefined && last.length >= MIN_PREFIX }] : [];
+    // Marks alone, such as an emoji's, make no word.
+    if (!last || wordsOf(words.join(' ')).length === 0) return [];
+    return [{ words, prefix: quoted === undefined && last.length >= MIN_PREFIX }];
   });
 }
 

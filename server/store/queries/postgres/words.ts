@@ -24,10 +24,9 @@ export function vectorOf(text: string): string {
 
 /** Matches the vector of every text that has the terms, and of a few others. */
 export function queryOf(terms: readonly Term[]): string {
-  const parts = terms.flatMap((term) => {
+  const parts = terms.map((term) => {
     const lexemes = phraseOf(term).map(lexemeOf);
     const joined = (operator: string) => lexemes.join(operator) + (term.prefix ? ':*' : '');
-    if (lexemes.length === 0) return [];
     return lexemes.length === 1 ? joined('') : `(${joined(' <-> ')} | ${UNPOSITIONED} & ${joined(' & ')})`;
   });
   return parts.join(' & ');

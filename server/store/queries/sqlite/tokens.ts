@@ -56,9 +56,7 @@ export interface Match {
 /** Undefined if the filter has nothing to match on, but times. */
 export function matchOf(filter: EventFilter): Match | undefined {
   const { kinds, search } = filter;
-  const terms = parseSearch(search ?? '')
-    .map((term) => ({ ...term, words: phraseOf(term) }))
-    .filter(({ words }) => words.length > 0);
+  const terms = parseSearch(search ?? '').map((term) => ({ ...term, words: phraseOf(term) }));
   const facets = facetsOf(filter);
   if (kinds) facets.push(`(${kinds.map((kind) => facet('kind', kind)).join(' OR ') || NOTHING})`);
   if (search && terms.length === 0) facets.push(NOTHING);
