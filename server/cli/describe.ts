@@ -1,8 +1,12 @@
 // Loops and requests in words, for a terminal.
 import prettyMs from 'pretty-ms';
-import { oneLine } from '../core/text.ts';
 import type { LoopDetail, LoopView, RequestView } from '../core/views.ts';
 import { table } from './terminal.ts';
+
+const firstLine = (text: string, length: number) => {
+  const line = text.slice(0, length + 1).replace(/\s+/g, ' ');
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+};
 
 const statusOf = ({ status, reason }: LoopView) => (reason ? `${status} (${reason})` : status);
 
@@ -12,7 +16,13 @@ export const loopLine = (loop: LoopView): string =>
 export const loopTable = (loops: readonly LoopView[]): string =>
   table([
     ['LOOP', 'STATUS', 'ITERATION', 'AGENT', 'TOPIC'],
-    ...loops.map((loop) => [loop.loopId, loop.status, `${loop.iteration}`, loop.agent ?? '-', oneLine(loop.topic, 60)]),
+    ...loops.map((loop) => [
+      loop.loopId,
+      loop.status,
+      `${loop.iteration}`,
+      loop.agent ?? '-',
+      firstLine(loop.topic, 60),
+    ]),
   ]);
 
 function waitOf({ awaiting }: LoopDetail): string | null {
@@ -25,7 +35,7 @@ function waitOf({ awaiting }: LoopDetail): string | null {
 export function loopCard(loop: LoopDetail): string {
   const rows: [string, string | null][] = [
     ['Loop', `${loop.loopId} (${loop.kind})`],
-    ['Topic', oneLine(loop.topic, 200)],
+    ['Topic', firstLine(loop.topic, 200)],
     ['Status', statusOf(loop)],
     ['Iteration', `${loop.iteration} of ${loop.maxIterations}`],
     ['Agent', loop.agent],
@@ -36,7 +46,7 @@ export function loopCard(loop: LoopDetail): string {
         `${loop.checkCommand}${loop.lastCheck ? (loop.lastCheck.passed ? ' (passed)' : ' (failed)') : ''}`,
     ],
     ['Cost', loop.costUsd === null ? (loop.kind === 'respawn' ? 'unknown' : null) : `$${loop.costUsd.toFixed(2)}`],
-    ...loop.notes.map((note): [string, string] => ['Note', oneLine(note, 200)]),
+    ...loop.notes.map((note): [string, string] => ['Note', firstLine(note, 200)]),
   ];
   return table(rows.flatMap(([label, value]) => (value === null ? [] : [[label, value]])));
 }
