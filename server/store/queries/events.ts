@@ -22,6 +22,17 @@ export interface EventRange {
   readonly limit: number;
 }
 
+/** The first and last id of some events, both null if there are none. */
+export interface IdSpan {
+  readonly first: number | null;
+  readonly last: number | null;
+}
+
+export function within(range: EventRange, { first, last }: IdSpan): EventRange {
+  if (first === null || last === null) return { ...range, before: range.after };
+  return { ...range, after: Math.max(range.after, first - 1), before: Math.min(range.before, last + 1) };
+}
+
 export async function lastEventId(db: Db): Promise<number> {
   const last = await db.event.findFirst({ orderBy: { id: 'desc' }, select: { id: true } });
   return last?.id ?? 0;

@@ -5,7 +5,9 @@ import { pieceOf } from './piece.ts';
 
 /** Words that must appear together, in this order. */
 export interface Term {
+  /** As an index has them. */
   readonly words: readonly string[];
+  readonly typed: readonly string[];
   /** The last word may be the start of a longer one. */
   readonly prefix: boolean;
 }
@@ -26,11 +28,11 @@ const spaced = (text: string) => text.normalize().replace(UNSPACED, ' $& ');
 /** Splits a search at spaces, except inside double quotes. No other character has a meaning. */
 export function parseSearch(search: string): Term[] {
   return [...search.matchAll(/["“]([^"”]*)["”]|\S+/g)].flatMap(([part, quoted]) => {
-    const words = spaced(quoted ?? part).match(WORD) ?? [];
-    const last = words.at(-1);
+    const typed = spaced(quoted ?? part).match(WORD) ?? [];
+    const words = wordsOf(typed.join(' '));
+    const prefix = quoted === undefined && (typed.at(-1) ?? '').length >= MIN_PREFIX;
     // Marks alone, such as an emoji's, make no word.
-    if (!last || wordsOf(words.join(' ')).length === 0) return [];
-    return [{ words, prefix: quoted === undefined && last.length >= MIN_PREFIX }];
+    return words.length > 0 ? [{ words, typed, prefix }] : [];
   });
 }
 
@@ -39,8 +41,6 @@ export function wordsOf(text: string): string[] {
   const folded = text.toLowerCase().normalize('NFD').replace(IGNORED_MARKS, '').replaceAll('ς', 'σ').normalize();
   return folded.match(WORD) ?? [];
 }
-
-export const phraseOf = ({ words }: Term) => wordsOf(words.join(' '));
 
 function stringsIn(value: Json): string[] {
   if (typeof value === 'string') return [value];
@@ -61,7 +61,7 @@ export interface Excerpt {
 
 /** Matches the terms in a text as it was written, for showing them. */
 export function termPattern(terms: readonly Term[]): RegExp {
-  const patterns = terms.map(({ words }) => words.join(`[^${LETTER}]*`));
+  const patterns = terms.map(({ typed }) => typed.join(`[^${LETTER}]*`));
   return new RegExp(patterns.map((pattern) => pattern.replace(/^(?=\w)/, '\\b')).join('|'), 'giu');
 }
 

@@ -37,21 +37,21 @@ type Sources = Pick<Services, 'engine' | 'queries'>;
 
 /** A subscriber is only a position in the audit log, so nothing queues up for a slow one. */
 class Feed {
+  readonly #engine: Sources['engine'];
   readonly #queries: Sources['queries'];
   readonly #announcements = new EventEmitter().setMaxListeners(0);
-  #committed = 0;
   #announced = 0;
   #isPausing = false;
   /** Subscribers that keep up all ask for the same batch. */
   #reading: { after: number; upTo: number; batch: Promise<FeedBatch> } | undefined;
 
   constructor({ engine, queries }: Sources) {
+    this.#engine = engine;
     this.#queries = queries;
     engine.onCommit(({ events }) => {
       const [first] = events;
       if (!first) return;
       this.#announced ||= first.id - 1;
-      this.#committed = first.id + events.length - 1;
       if (!this.#isPausing) this.#announce();
     });
   }
@@ -78,10 +78,10 @@ class Feed {
   }
 
   #announce(): void {
-    const count = this.#committed - this.#announced;
+    const count = this.#engine.lastEventId - this.#announced;
     this.#isPausing = count > 0;
     if (count === 0) return;
-    this.#announced = this.#committed;
+    this.#announced = this.#engine.lastEventId;
     this.#announcements.emit('events');
     setTimeout(() => this.#announce(), pauseAfter(count)).unref();
   }

@@ -1,5 +1,5 @@
 import { type Sql, sqltag as sql } from '@prisma/client/runtime/client';
-import { type EventFilter, type EventRange, lastEventId, scanEvents } from '../events.ts';
+import { type EventFilter, type EventRange, type IdSpan, lastEventId, scanEvents, within } from '../events.ts';
 import type { Db, Dialect } from '../source.ts';
 import { searchEvents } from './search-events.ts';
 import { SearchIndex } from './search-index.ts';
@@ -15,10 +15,9 @@ async function narrow(db: Db, range: EventRange, { from, to }: EventFilter): Pro
   // An export reads oldest first, and would pay for this in every chunk.
   if (from === undefined || to === undefined || range.order === 'asc') return range;
   // No index has the order of `id + 0`, so this reads the index of times.
-  const [ids] = await db.$queryRaw<{ first: number | null; last: number | null }[]>`
+  const [span] = await db.$queryRaw<[IdSpan]>`
     SELECT min(id + 0) AS first, max(id + 0) AS last FROM "Event" WHERE at >= ${from} AND at < ${to}`;
-  if (!ids?.first || !ids.last) return { ...range, before: range.after };
-  return { ...range, after: Math.max(range.after, ids.first - 1), before: Math.min(range.before, ids.last + 1) };
+  return within(range, span);
 }
 
 export function postgresDialect(db: Db): Dialect {

@@ -1,6 +1,6 @@
 // PostgreSQL's own parser depends on the database's locale, so it is given words that are found already.
 // The index cuts long words, and keeps no positions for a long text, so the text itself has the last word.
-import { phraseOf, type Term, wordsOf } from '../search.ts';
+import { type Term, wordsOf } from '../search.ts';
 
 /** In characters. With this cut, all words of the longest reply fit in a tsvector. */
 const LEXEME = /^.{0,16}/u;
@@ -25,7 +25,7 @@ export function vectorOf(text: string): string {
 /** Matches the vector of every text that has the terms, and of a few others. */
 export function queryOf(terms: readonly Term[]): string {
   const parts = terms.map((term) => {
-    const lexemes = phraseOf(term).map(lexemeOf);
+    const lexemes = term.words.map(lexemeOf);
     const joined = (operator: string) => lexemes.join(operator) + (term.prefix ? ':*' : '');
     return lexemes.length === 1 ? joined('') : `(${joined(' <-> ')} | ${UNPOSITIONED} & ${joined(' & ')})`;
   });
@@ -34,5 +34,5 @@ export function queryOf(terms: readonly Term[]): string {
 
 export function hasTerms(text: string, terms: readonly Term[]): boolean {
   const words = ` ${wordsOf(text).join(' ')} `;
-  return terms.every((term) => words.includes(` ${phraseOf(term).join(' ')}${term.prefix ? '' : ' '}`));
+  return terms.every((term) => words.includes(` ${term.words.join(' ')}${term.prefix ? '' : ' '}`));
 }

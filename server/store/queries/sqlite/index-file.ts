@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import type { Event } from '../../../core/model.ts';
 import { type Activity, addActivity, type SavedActivity } from '../activity.ts';
-import type { EventFilter, EventRange } from '../events.ts';
+import { type EventFilter, type EventRange, type IdSpan, within } from '../events.ts';
 import { MIN_PREFIX } from '../search.ts';
 import { type Match, TOKENIZER, tokensOf } from './tokens.ts';
 
@@ -89,12 +89,17 @@ export class IndexFile {
     })();
   }
 
+  #ensurePart(part: number): void {
+    if (this.#db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(`Words${part}`)) return;
+    // The shortest starts of words fit the most, so they get entries of their own. Fewer merges make writing quicker.
+    this.#db.exec(`CREATE VIRTUAL TABLE Words${part}
+        USING fts5(tokens, content='', columnsize=0, prefix=${MIN_PREFIX}, tokenize=${TOKENIZER});
+      INSERT INTO Words${part} (Words${part}, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', 8000000)`);
+  }
+
   #addWords(entries: readonly Entry[]): void {
     for (const part of new Set(entries.map(({ event }) => partOf(event.id)))) {
-      // The shortest starts of words fit the most, so they get entries of their own. Fewer merges make writing quicker.
-      this.#db.exec(`CREATE VIRTUAL TABLE IF NOT EXISTS Words${part}
-          USING fts5(tokens, content='', columnsize=0, prefix=${MIN_PREFIX}, tokenize=${TOKENIZER});
-        INSERT INTO Words${part} (Words${part}, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', 8000000)`);
+      this.#ensurePart(part);
       const insert = this.#db.prepare(`INSERT INTO Words${part} (rowid, tokens) VALUES (?, ?)`);
       for (const { event, text } of entries.filter(({ event }) => partOf(event.id) === part)) {
         insert.run(BigInt(event.id), tokensOf(event, text));
@@ -105,15 +110,10 @@ export class IndexFile {
   /** Narrows a range of indexed events to the blocks that hold its times. A clock can go back, so ids do not order them. */
   narrow(range: EventRange, { from, to }: EventFilter): EventRange {
     if (from === undefined && to === undefined) return range;
-    const { first, last } = this.#db
-      .prepare('SELECT min(id) AS first, max(id) AS last FROM Block WHERE maxAt >= ? AND minAt < ?')
-      .get(from ?? -Infinity, to ?? Infinity) as { first: number | null; last: number | null };
-    if (first === null || last === null) return { ...range, before: range.after };
-    return {
-      ...range,
-      after: Math.max(range.after, first * BLOCK_EVENTS - 1),
-      before: Math.min(range.before, (last + 1) * BLOCK_EVENTS),
-    };
+    const blocks =
+      this.#db.prepare(`SELECT min(id) * ${BLOCK_EVENTS} AS first, (max(id) + 1) * ${BLOCK_EVENTS} - 1 AS last
+      FROM Block WHERE maxAt >= ? AND minAt < ?`);
+    return within(range, blocks.get(from ?? -Infinity, to ?? Infinity) as IdSpan);
   }
 
   /** Other queries get a turn between parts, since a search can be slow. */

@@ -2,7 +2,7 @@
 // A token that starts with `_` is not a word of the text, and no word can pass for one.
 import type { Event } from '../../../core/model.ts';
 import type { EventFilter } from '../events.ts';
-import { parseSearch, phraseOf, type Term, wordsOf } from '../search.ts';
+import { parseSearch, type Term, wordsOf } from '../search.ts';
 
 /** Words are found and folded before FTS5 sees them, so it only has to split at spaces. */
 export const TOKENIZER = `"ascii tokenchars '_'"`;
@@ -34,13 +34,17 @@ export function tokensOf(event: Event, text: string): string {
   return words.concat(triplesOf(words), facet('kind', event.kind), facetsOf(event)).join(' ');
 }
 
-function conditionsOf({ words, prefix }: Term): string[] {
-  return [...triplesOf(prefix ? words.slice(0, -1) : words), `"${words.join(' ')}"${prefix ? '*' : ''}`];
+type Phrase = Pick<Term, 'words' | 'prefix'>;
+
+const wholeWords = ({ words, prefix }: Phrase) => (prefix ? words.slice(0, -1) : words);
+
+function conditionsOf(phrase: Phrase): string[] {
+  return [...triplesOf(wholeWords(phrase)), `"${phrase.words.join(' ')}"${phrase.prefix ? '*' : ''}`];
 }
 
 /** Every three whole words in a row of a long phrase, unless they have a token of their own. */
-function piecesOf({ words, prefix }: Term): Term[] {
-  const whole = prefix ? words.slice(0, -1) : words;
+function piecesOf(phrase: Phrase): Phrase[] {
+  const whole = wholeWords(phrase);
   if (whole.length < LONG_PHRASE) return [];
   const pieces = whole.slice(2).map((_, index) => whole.slice(index, index + 3));
   return pieces.filter((piece) => triplesOf(piece).length === 0).map((piece) => ({ words: piece, prefix: false }));
@@ -56,12 +60,12 @@ export interface Match {
 /** Undefined if the filter has nothing to match on, but times. */
 export function matchOf(filter: EventFilter): Match | undefined {
   const { kinds, search } = filter;
-  const terms = parseSearch(search ?? '').map((term) => ({ ...term, words: phraseOf(term) }));
+  const terms = parseSearch(search ?? '');
   const facets = facetsOf(filter);
   if (kinds) facets.push(`(${kinds.map((kind) => facet('kind', kind)).join(' OR ') || NOTHING})`);
   if (search && terms.length === 0) facets.push(NOTHING);
 
-  const allOf = (...terms: Term[]) => [...new Set([...facets, ...terms.flatMap(conditionsOf)])].join(' AND ');
+  const allOf = (...phrases: Phrase[]) => [...new Set([...facets, ...phrases.flatMap(conditionsOf)])].join(' AND ');
   const exact = allOf(...terms);
   return exact ? { exact, probes: terms.flatMap(piecesOf).map((piece) => allOf(piece)) } : undefined;
 }
