@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { memo } from 'react';
 import { Activity, chartsQuery } from './_home/activity.tsx';
 import { FirstRun } from './_home/first-run.tsx';
@@ -12,6 +11,7 @@ import { STATUS_CHANGES } from './_lib/live.ts';
 import { onOpening, useOverview } from './_lib/session.ts';
 import { PageHeader } from './_shell/page-header.tsx';
 import { Card, Section } from './_ui/layout.tsx';
+import { Link } from './_ui/link.tsx';
 import { Loaded } from './_ui/states.tsx';
 import { LoopRows } from './loops/loop-rows.tsx';
 import { NewLoopButton } from './loops/new-loop-dialog.tsx';
@@ -40,7 +40,7 @@ interface LoopSectionProps {
 function LoopSection({ title, query, href, empty }: LoopSectionProps) {
   const list = useQuery(query);
   const all = (
-    <Link href={href} prefetch={false} aria-label={`View all: ${title}`} className="text-muted hover:text-ink">
+    <Link href={href} aria-label={`View all: ${title}`} className="text-muted hover:text-ink">
       View all
     </Link>
   );

@@ -53,26 +53,20 @@ async function open(path: string, pauseMs = 0): Promise<{ page: Page; usableMs: 
   return { page, usableMs: await page.evaluate('usable.then((at) => at - performance.timeOrigin)') };
 }
 
-async function timeLoads(name: string, path: string): Promise<void> {
-  const times: number[] = [];
-  for (let load = 0; load < LOADS; load++) {
-    const { page, usableMs } = await open(path);
-    times.push(usableMs);
-    await page.context().close();
-  }
-  report(`usable: ${name}`, times, 1000);
+async function openAfterRestart(path: string) {
+  await server.kill('SIGTERM');
+  server = await launchServer({ dataDir });
+  return open(path, WINDOW_OPENS_MS);
 }
 
-async function timeFirstLoads(name: string, path: string): Promise<void> {
+async function timeLoads(name: string, loads: number, load: () => ReturnType<typeof open>): Promise<void> {
   const times: number[] = [];
-  for (let restart = 0; restart < RESTARTS; restart++) {
-    await server.kill('SIGTERM');
-    server = await launchServer({ dataDir });
-    const { page, usableMs } = await open(path, WINDOW_OPENS_MS);
+  while (times.length < loads) {
+    const { page, usableMs } = await load();
     times.push(usableMs);
     await page.context().close();
   }
-  report(`usable after a restart: ${name}`, times, 1000);
+  report(name, times, 1000);
 }
 
 async function startLoop() {
@@ -151,7 +145,7 @@ try {
   const longestPath = `/loop?id=${longest.loopId}`;
   const pages = { home: '/', loops: '/loops', 'the longest loop': longestPath, audit: '/audit' };
   for (const [name, path] of Object.entries({ ...pages, 'a search': '/audit?search=flaky', requests: '/requests' })) {
-    await timeLoads(name, path);
+    await timeLoads(`usable: ${name}`, LOADS, () => open(path));
   }
 
   await timeAcks('the longest loop', longestPath, longest);
@@ -160,7 +154,9 @@ try {
 
   const flooded = [longest, ...(await Promise.all(Array.from({ length: FLOOD.loops - 1 }, startLoop)))];
   for (const [name, path] of Object.entries(pages)) await timeKeysInFlood(name, path, flooded);
-  for (const [name, path] of Object.entries(pages)) await timeFirstLoads(name, path);
+  for (const [name, path] of Object.entries(pages)) {
+    await timeLoads(`usable after a restart: ${name}`, RESTARTS, () => openAfterRestart(path));
+  }
 } finally {
   await browser.close();
   await server.kill('SIGTERM');

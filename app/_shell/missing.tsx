@@ -1,6 +1,6 @@
 import { SearchX } from 'lucide-react';
-import Link from 'next/link';
 import { Button } from '../_ui/button.tsx';
+import { Link } from '../_ui/link.tsx';
 import { Empty } from '../_ui/states.tsx';
 import { PageTitle } from './page-header.tsx';
 

@@ -1,9 +1,9 @@
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { useEffect, useState } from 'react';
 import { cn } from '../_lib/cn.ts';
 import { formatCompact } from '../_lib/format.ts';
 import { useOverview } from '../_lib/session.ts';
+import { Link } from '../_ui/link.tsx';
 import { PAGES } from './pages.ts';
 
 const SETTLE_MS = 1000;

@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bell, BellOff, Keyboard, LogOut, Plus, Search, Settings2, SunMoon, WifiOff } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { useTheme } from 'next-themes';
 import type { ReactNode } from 'react';
@@ -10,6 +9,7 @@ import { report } from '../_lib/report.ts';
 import { sessionQuery, useOverview } from '../_lib/session.ts';
 import { Button, IconButton } from '../_ui/button.tsx';
 import { DialogHost, showDialog } from '../_ui/dialog.tsx';
+import { Link } from '../_ui/link.tsx';
 import { type Action, Menu } from '../_ui/menu.tsx';
 import { NewLoopDialog } from '../loops/new-loop-dialog.tsx';
 import { Logo } from './logo.tsx';
@@ -86,7 +86,7 @@ export function Shell({ children }: { children: ReactNode }) {
         Skip to the page
       </a>
       <header className="sticky top-0 z-20 flex h-12 items-center border-b bg-sunken px-2 md:fixed md:h-dvh md:w-54 md:flex-col md:items-stretch md:gap-3 md:border-e md:border-b-0 md:p-3">
-        <Link href="/" prefetch={false} className="me-auto p-2 md:py-1.5">
+        <Link href="/" className="me-auto p-2 md:py-1.5">
           <Logo />
         </Link>
         <IconButton icon={Search} label="Search" className="md:hidden" onClick={showPalette} />

@@ -1,17 +1,17 @@
 import { Braces, ChevronRight } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { cn } from '../_lib/cn.ts';
 import { type Look, TONES } from './badge.tsx';
 import { Button, IconButton } from './button.tsx';
 import { CopyId, copyText } from './copy.tsx';
 import { Dialog, showDialog } from './dialog.tsx';
+import { Link } from './link.tsx';
 import { Output } from './output.tsx';
 
 export function Breadcrumb({ href, label, id }: { href: string; label: string; id: string }) {
   return (
     <div className="flex items-center gap-1.5 text-muted">
-      <Link href={href} prefetch={false} className="hover:text-ink">
+      <Link href={href} className="hover:text-ink">
         {label}
       </Link>
       <ChevronRight className="size-3.5" />

@@ -1,7 +1,6 @@
 'use client';
 
 import { Bot, Ellipsis, HeartPulse, KeyRound, ShieldOff, Zap, ZapOff } from 'lucide-react';
-import Link from 'next/link';
 import { toast } from 'sonner';
 import { api, type Outputs } from '../_lib/api.ts';
 import { plural } from '../_lib/format.ts';
@@ -12,6 +11,7 @@ import { Badge, Tag } from '../_ui/badge.tsx';
 import { IconButton } from '../_ui/button.tsx';
 import { FormDialog, showDialog } from '../_ui/dialog.tsx';
 import { Card } from '../_ui/layout.tsx';
+import { Link } from '../_ui/link.tsx';
 import { AGENT_STATUS } from '../_ui/looks.ts';
 import { type Action, ActionButton, Menu } from '../_ui/menu.tsx';
 import { Empty, Loaded } from '../_ui/states.tsx';
@@ -84,7 +84,7 @@ function Row({ agent }: { agent: Agent }) {
             'Has not called yet'
           )}{' '}
           ·{' '}
-          <Link data-row href={`/loops?agent=${encodeURIComponent(name)}`} prefetch={false} className="link">
+          <Link data-row href={`/loops?agent=${encodeURIComponent(name)}`} className="link">
             {plural(unfinishedLoops, 'unfinished loop')}
           </Link>{' '}
           · {pendingIterations} pending · {plural(tokens, 'token')}

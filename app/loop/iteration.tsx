@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
 import { Bot, type LucideIcon, Repeat, Undo2, User } from 'lucide-react';
-import Link from 'next/link';
 import { memo, type ReactNode, useState } from 'react';
 import stripAnsi from 'strip-ansi';
 import { type Outputs, trpc } from '../_lib/api.ts';
@@ -9,6 +8,7 @@ import { loopHref } from '../_lib/links.ts';
 import { Badge, Tag } from '../_ui/badge.tsx';
 import { IconButton } from '../_ui/button.tsx';
 import { JsonButton } from '../_ui/detail.tsx';
+import { Link } from '../_ui/link.tsx';
 import { checkLook, OUTCOME } from '../_ui/looks.ts';
 import { Markdown } from '../_ui/markdown.tsx';
 import { Output } from '../_ui/output.tsx';
@@ -136,7 +136,7 @@ function IterationCard({ loopId, exchange, attempts = [], canRollBack }: Props) 
       <header className="flex items-center gap-2 bg-canvas ps-3 pe-1.5 md:py-1">
         <div className="flex grow flex-wrap items-center gap-x-2.5 gap-y-0.5 py-1.5 text-muted text-xs md:py-0">
           <h2 className="font-semibold text-ink text-sm">
-            <Link href={loopHref(loopId, iteration)} prefetch={false} className="hover:underline">
+            <Link href={loopHref(loopId, iteration)} className="hover:underline">
               Iteration {formatCount(iteration)}
             </Link>
           </h2>

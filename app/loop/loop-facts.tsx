@@ -1,8 +1,8 @@
-import Link from 'next/link';
 import type { LoopRow } from '../_lib/api.ts';
 import { useClock } from '../_lib/clock.ts';
 import { formatCost, formatCount, formatDuration } from '../_lib/format.ts';
 import { Card, Facts } from '../_ui/layout.tsx';
+import { Link } from '../_ui/link.tsx';
 import { LOOP_KIND } from '../_ui/looks.ts';
 import { Ago } from '../_ui/time.tsx';
 import { RunSummary, useRunSummary } from './respawn/summary.tsx';
@@ -29,7 +29,7 @@ export function LoopFacts({ loop }: { loop: LoopRow }) {
   const facts = {
     Kind: LOOP_KIND[kind],
     Agent: agent && (
-      <Link href="/agents" prefetch={false} className="link">
+      <Link href="/agents" className="link">
         {agent}
       </Link>
     ),

@@ -1,11 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { type LoopRow, type RequestRow, trpc } from '../_lib/api.ts';
 import { capitalize } from '../_lib/format.ts';
 import { requestHref } from '../_lib/links.ts';
 import { STATUS_CHANGES } from '../_lib/live.ts';
 import { CopyBlock } from '../_ui/copy.tsx';
 import { Callout } from '../_ui/detail.tsx';
+import { Link } from '../_ui/link.tsx';
 import { questionLook } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
 import { Wait } from '../_ui/wait.tsx';
@@ -16,7 +16,7 @@ import { AnswerButtons, RequestWait } from '../requests/answer.tsx';
 function Question({ request, label }: { request: RequestRow; label?: string }) {
   return (
     <Callout label={label} look={questionLook(request)} buttons={<AnswerButtons request={request} />}>
-      <Link href={requestHref(request.requestId)} prefetch={false} className="line-clamp-4 font-medium hover:underline">
+      <Link href={requestHref(request.requestId)} className="line-clamp-4 font-medium hover:underline">
         {request.from} asks: <bdi>{request.message}</bdi>
       </Link>
       <RequestWait request={request} />

@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { useQueryState } from 'nuqs';
 import { isNotFound, type Outputs, queryClient, trpc } from '../_lib/api.ts';
 import { formatCost } from '../_lib/format.ts';
@@ -13,6 +12,7 @@ import { PageActions } from '../_shell/shortcuts.tsx';
 import { Badge, Tag } from '../_ui/badge.tsx';
 import { Breadcrumb, DetailColumns, JsonButton } from '../_ui/detail.tsx';
 import { Disclosure } from '../_ui/layout.tsx';
+import { Link } from '../_ui/link.tsx';
 import { LOOP_STATUS } from '../_ui/looks.ts';
 import { ActionButton } from '../_ui/menu.tsx';
 import { Output } from '../_ui/output.tsx';
@@ -40,7 +40,7 @@ function Timeline({ loopId }: { loopId: string }) {
   return (
     <>
       <EventTail tail={useEventTail({ loopId })} within="loop" empty={null} />
-      <Link href={`/audit?loop=${loopId}`} prefetch={false} className="link justify-self-start text-muted">
+      <Link href={`/audit?loop=${loopId}`} className="link justify-self-start text-muted">
         Search or export these in the audit log
       </Link>
     </>

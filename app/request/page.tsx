@@ -1,7 +1,6 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { useQueryState } from 'nuqs';
 import { isNotFound, type Outputs, trpc } from '../_lib/api.ts';
 import { loopHref } from '../_lib/links.ts';
@@ -10,6 +9,7 @@ import { PageTitle } from '../_shell/page-header.tsx';
 import { Badge } from '../_ui/badge.tsx';
 import { Breadcrumb, Callout, DetailColumns, JsonButton } from '../_ui/detail.tsx';
 import { Card, Facts, Section } from '../_ui/layout.tsx';
+import { Link } from '../_ui/link.tsx';
 import { decisionLook, POLICY, RECIPIENT } from '../_ui/looks.ts';
 import { Loaded } from '../_ui/states.tsx';
 import { Ago } from '../_ui/time.tsx';
@@ -25,14 +25,14 @@ function RequestDetail({ request }: { request: Outputs['request'] }) {
     'Decided by': request.decidedBy,
     Reason: request.reason && <bdi>{request.reason}</bdi>,
     Loop: loopId && (
-      <Link href={loopHref(loopId)} prefetch={false} dir="auto" className="link line-clamp-2">
+      <Link href={loopHref(loopId)} dir="auto" className="link line-clamp-2">
         {request.loopTitle}
       </Link>
     ),
     'Would stop':
       !loopId &&
       stopLoopIds?.map((id) => (
-        <Link key={id} href={loopHref(id)} prefetch={false} className="link block font-mono text-xs leading-6">
+        <Link key={id} href={loopHref(id)} className="link block font-mono text-xs leading-6">
           {id}
         </Link>
       )),

@@ -58,14 +58,29 @@ function RevokeButton({ name, disabled }: { name: string; disabled?: boolean }) 
   );
 }
 
+interface HeadingProps {
+  name: string;
+  status: keyof typeof AGENT_STATUS;
+  labels?: readonly string[];
+}
+
+function Heading({ name, status, labels = [] }: HeadingProps) {
+  return (
+    <h2 className="mb-0.5 flex flex-wrap items-center gap-x-2 gap-y-1">
+      <span className="truncate font-medium">{name}</span>
+      <Badge {...AGENT_STATUS[status]} />
+      {labels.map((label) => (
+        <Tag key={label}>{label}</Tag>
+      ))}
+    </h2>
+  );
+}
+
 function NeverSeen({ name }: { name: string }) {
   return (
     <Card className="flex items-center gap-4 px-3 py-2.5">
       <div className="min-w-0 grow">
-        <h2 className="mb-0.5 flex flex-wrap items-center gap-x-2 gap-y-1">
-          <span className="truncate font-medium">{name}</span>
-          <Badge {...AGENT_STATUS.offline} />
-        </h2>
+        <Heading name={name} status="offline" />
         <p className="text-muted text-xs leading-4.5">Has a token, and has not connected yet</p>
       </div>
       <RevokeButton name={name} />
@@ -79,13 +94,7 @@ function Worker({ name, isServer, hasToken, labels, roots, slots, online, seenAt
     <Card>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2 px-3 py-2.5">
         <div className="min-w-0 grow basis-64">
-          <h2 className="mb-0.5 flex flex-wrap items-center gap-x-2 gap-y-1">
-            <span className="truncate font-medium">{name}</span>
-            <Badge {...AGENT_STATUS[status]} />
-            {labels.map((label) => (
-              <Tag key={label}>{label}</Tag>
-            ))}
-          </h2>
+          <Heading name={name} status={status} labels={labels} />
           <p className="wrap-anywhere text-muted text-xs leading-4.5">
             {isServer ? 'A server, which runs loops that have no labels' : `Works under ${roots.join(', ')}`}
             {!online && (

@@ -16,6 +16,13 @@ function makeProject({ dataDir }) {
   return { cwd, gate: join(dataDir, 'gate'), answer: () => readFileSync(join(cwd, 'answer.txt'), 'utf8') };
 }
 
+async function openWholeForm(page, agent) {
+  await page.goto('/');
+  await button(page, 'New loop').click();
+  await page.getByLabel('Agent').selectOption(agent);
+  await page.getByText('More options').click();
+}
+
 test('the demo repairs its project, and shows checks, diffs and a summary', async ({ page }) => {
   await page.goto('/');
   await button(page, 'Run the demo').click();
@@ -38,10 +45,7 @@ test('the demo repairs its project, and shows checks, diffs and a summary', asyn
 
 test('a loop from the form streams its output, is scored, and rolls back', async ({ page, server }) => {
   const { cwd, gate, answer } = makeProject(server);
-  await page.goto('/');
-  await button(page, 'New loop').click();
-  await page.getByLabel('Agent').selectOption('Any other program');
-  await page.getByText('More options').click();
+  await openWholeForm(page, 'Any other program');
   await submit(page, 'Start loop', {
     Topic: 'correct the answer',
     Program: process.execPath,
@@ -114,10 +118,7 @@ test('the form passes on allowed commands and settings', async ({ page, server }
     ...{ session: 'one', succeeds: [], machine: 'attic', labels: ['gpu'], roots: ['/projects'] },
     ...{ slots: 1, leaseMs: 60_000, waitMs: 0, jobs: [] },
   });
-  await page.goto('/');
-  await button(page, 'New loop').click();
-  await page.getByLabel('Agent').selectOption('codex');
-  await page.getByText('More options').click();
+  await openWholeForm(page, 'codex');
   await submit(page, 'Start loop', {
     Topic: 'commit the work',
     Directory: '/projects/shop',
